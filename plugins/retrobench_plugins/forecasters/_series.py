@@ -32,6 +32,16 @@ def windows(series: Array, length: int) -> Array:
     return sliding_window_view(series, length, axis=0).swapaxes(1, 2)
 
 
+def triangular_factor(inputs: Array, targets: Array) -> Array:
+    """R of the QR of [inputs, targets]: all that least squares needs, in a small matrix."""
+    return np.asarray(np.linalg.qr(np.hstack([inputs, targets]), mode="r"))
+
+
+def bounded(values: Array, limit: float) -> Array:
+    """Clipped to ±limit, NaN included."""
+    return np.fmax(np.fmin(values, limit), -limit)
+
+
 def spread_out(count: int, most: int) -> Array:
     """At most `most` of the indices below `count`, evenly spaced."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
