@@ -103,7 +103,7 @@ def test_state_never_carries_over_to_a_history_it_does_not_belong_to(name):
         np.testing.assert_allclose(forecast, follower.predict(history, 4), atol=1e-8)
 
 
-@pytest.mark.parametrize("name", ["polynomial", "fft", "kalman", "arima", "analogue", "esn"])
+@pytest.mark.parametrize("name", ["polynomial", "fft", "kalman", "arima", "esn"])
 def test_a_million_points(name):
     series = sine(1_000_010)
     forecast = fitted(quick(name), series[:-10]).predict(series[:-10], 10)

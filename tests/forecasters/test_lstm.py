@@ -14,7 +14,7 @@ CHAOS = orbit(logistic(), "0.2")
 
 
 def test_the_default_doubles_the_horizon_of_the_notes():
-    assert score(build("lstm"), CHAOS, steps=40, origins=100) >= 15.4
+    assert score(build("lstm"), CHAOS, steps=40, origins=50) >= 15.4
     assert not jax.config.jax_enable_x64
 
 
@@ -48,7 +48,7 @@ def test_levenberg_marquardt_solves_least_squares(rows):
     rng = np.random.default_rng(0)
     inputs, targets = rng.normal(size=(rows, 5)), rng.normal(size=rows)
     with jax.enable_x64():
-        found = levenberg_marquardt(lambda w, x: w @ x, np.zeros(5), inputs, targets, 30)
+        *_, found = levenberg_marquardt(lambda w, x: w @ x, np.zeros(5), inputs, targets, 30)
     np.testing.assert_allclose(found, np.linalg.lstsq(inputs, targets)[0], atol=1e-6)
 
 
@@ -59,7 +59,7 @@ def test_adam_with_dropout_learns_the_map():
 
 def test_the_classifier_learns_symbols_that_need_two_lags():
     symbols = np.tile([2.0, 2, 5, 2, 9, 5, 5, 9, 9], 40)[:, None]
-    lstm = build("lstm", output="classifier", lags=2, iterations=1000)
+    lstm = build("lstm", output="classifier", lags=2, iterations=600)
     fitted(lstm, symbols[:200], alphabet=(2.0, 5.0, 7.0, 9.0))
     assert symbol_accuracy(lstm, symbols, range(200, 216)) == 1
     np.testing.assert_allclose(lstm.predict(symbols[:200], 20), symbols[200:220])

@@ -1,6 +1,6 @@
 """Two ways to train a small network whose weights are one flat vector."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import jax
 import jax.numpy as jnp
@@ -11,6 +11,7 @@ from retrobench_plugins.forecasters._series import Array
 
 BATCH = 64
 MAX_DAMPING = 1e10
+PROBE = 0.1  # the fraction of a step over which its curvature is measured
 
 
 def levenberg_marquardt(
@@ -19,8 +20,11 @@ def levenberg_marquardt(
     inputs: Array,
     targets: Array,
     iterations: int,
-) -> Array:
-    """Minimises the squared error of `network(weights, input)` by damped Gauss-Newton steps."""
+) -> Iterator[Array]:
+    """The weights after each damped Gauss-Newton step on the error of `network(weights, input)`.
+
+    Each step is bent to follow the valley that it is in (geodesic acceleration).
+    """
     outputs = jax.jit(jax.vmap(network, (None, 0)))
     derivatives = jax.jit(jax.vmap(jax.jacrev(network), (None, 0)))
 
@@ -30,26 +34,33 @@ def levenberg_marquardt(
     damping, residuals = 1.0, residuals_at(weights)
     for _ in range(iterations):
         jacobian = np.asarray(derivatives(weights, inputs)).reshape(len(residuals), -1)
-        wide = len(weights) > len(residuals)  # then the same step comes from a smaller system
-        gram = jacobian @ jacobian.T if wide else jacobian.T @ jacobian
+        gram = jacobian @ jacobian.T if len(weights) > len(residuals) else jacobian.T @ jacobian
         while damping < MAX_DAMPING:
             try:
-                factor = cho_factor(gram + damping * np.eye(len(gram)), check_finite=False)
+                solve = _damped_solver(jacobian, gram, damping)
             except np.linalg.LinAlgError:
                 damping *= 4
                 continue
-            if wide:
-                trial = weights + cho_solve(factor, residuals) @ jacobian
-            else:
-                trial = weights + cho_solve(factor, residuals @ jacobian)
+            velocity = solve(residuals)
+            ahead = residuals_at(weights + PROBE * velocity)
+            curvature = (ahead - residuals + PROBE * (jacobian @ velocity)) / PROBE**2
+            trial = weights + velocity + solve(curvature)
             trial_residuals = residuals_at(trial)
             if trial_residuals @ trial_residuals < residuals @ residuals:
                 weights, residuals, damping = trial, trial_residuals, damping / 3
+                yield weights
                 break
             damping *= 2
         else:
-            break  # no step helps any more
-    return weights
+            return  # no step helps any more
+
+
+def _damped_solver(jacobian: Array, gram: Array, damping: float) -> Callable[[Array], Array]:
+    """Takes residuals to a step, given whichever of JᵀJ and JJᵀ is smaller."""
+    factor = cho_factor(gram + damping * np.eye(len(gram)), check_finite=False)
+    if len(gram) < jacobian.shape[1]:
+        return lambda residuals: cho_solve(factor, residuals, check_finite=False) @ jacobian
+    return lambda residuals: cho_solve(factor, residuals @ jacobian, check_finite=False)
 
 
 def adam(

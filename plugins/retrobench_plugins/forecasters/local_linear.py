@@ -52,7 +52,8 @@ def choose_embedding(series: Array, candidates: list[Embedding]) -> Embedding:
     # A series that repeats itself is learnt by rote in too few lags for a smooth model. A
     # neighbourhood several times as large as its repeats shows where it is smooth.
     richer = [embedding for embedding in candidates if embedding >= best]
-    return _best_embedding(holdout, richer, 8 * len(pairs) // distinct)
+    short = Holdout(series[-8 * (distinct + max(embedding.span for embedding in richer)) :])
+    return _best_embedding(short, richer, 8 * len(short.fitting) // distinct)
 
 
 def _best_embedding(

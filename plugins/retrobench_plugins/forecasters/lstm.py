@@ -21,6 +21,7 @@ from retrobench_plugins.forecasters.local_linear import choose_embedding
 ADAM_ITERATIONS = 10_000
 LM_ITERATIONS = 300
 LM_RESIDUALS = 1500
+LM_WEIGHTS = 1000  # above this, its steps are too dear to be the default
 
 
 class Lstm(DelayForecaster):
@@ -49,7 +50,7 @@ class Lstm(DelayForecaster):
         needs_adam = self.classifier or any(dropout)
         if needs_adam and optimizer == "levenberg-marquardt":
             raise InputError("levenberg-marquardt trains only a regressor without dropout")
-        self.use_adam = needs_adam or optimizer == "adam"
+        self.optimizer = "adam" if needs_adam else optimizer
         self.units = tuple(units)
         self.dense = tuple(dense)
         self.activation = activation
@@ -104,7 +105,7 @@ class Lstm(DelayForecaster):
         def network(point: jax.Array, vector: jax.Array, key: jax.Array | None = None) -> jax.Array:
             return architecture.apply(unflatten(point), vector, key).reshape(columns, width)
 
-        if self.use_adam:
+        if self.optimizer == "adam" or (not self.optimizer and len(flat) > LM_WEIGHTS):
             weights = adam(
                 lambda point, vector, target, key: loss(network(point, vector, key), target),
                 np.asarray(flat),
@@ -115,16 +116,28 @@ class Lstm(DelayForecaster):
                 rng,
             )
         else:
-            rows = spread_out(len(vectors), max(1, LM_RESIDUALS // columns))
-            weights = levenberg_marquardt(
-                network,
-                np.asarray(flat),
-                vectors[rows],
-                targets[rows, :, None],
-                self.iterations or LM_ITERATIONS,
-            )
+            iterations = self.iterations or LM_ITERATIONS
+            weights = _least_squares(network, np.asarray(flat), vectors, targets, iterations)
         compiled = jax.jit(jax.vmap(lambda vector: network(jnp.asarray(weights), vector)))
         return lambda batch: np.asarray(compiled(batch))
+
+
+def _least_squares(
+    network: Callable[[jax.Array, jax.Array], jax.Array],
+    start: Array,
+    vectors: Array,
+    targets: Array,
+    iterations: int,
+) -> Array:
+    """Trains on a sample, and keeps the weights that are best on the last quarter.
+
+    Levenberg-Marquardt is strong enough to fit the noise, if left to run.
+    """
+    cut = len(vectors) - len(vectors) // 4
+    rows = spread_out(cut, max(1, LM_RESIDUALS // targets.shape[1]))
+    path = levenberg_marquardt(network, start, vectors[rows], targets[rows, :, None], iterations)
+    outputs = jax.jit(lambda point: jax.vmap(network, (None, 0))(point, vectors[cut:])[..., 0])
+    return min([start, *path], key=lambda p: np.sum((np.asarray(outputs(p)) - targets[cut:]) ** 2))
 
 
 def _squared_error(outputs: jax.Array, target: jax.Array) -> jax.Array:
