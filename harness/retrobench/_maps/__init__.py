@@ -1,0 +1,1 @@
+"""What the harness makes of a map plugin: orbits forward, and the tree of preimages."""

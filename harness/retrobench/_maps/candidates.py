@@ -1,0 +1,135 @@
+"""The views of a tree that rankers read."""
+
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from gmpy2 import mpz
+from numpy.typing import NDArray
+
+from retrobench._clock import uncharged
+from retrobench._maps.blocks import BLOCK, Blocks
+from retrobench._maps.domain import State
+from retrobench._maps.dynamics import Floats
+from retrobench._maps.tree import Indices, Tree
+
+T = TypeVar("T")
+
+KEPT = 2**18
+"""Views of more candidates than this are computed in blocks."""
+_BYTES = 12
+"""`bits()` has 96 bits for each coordinate."""
+
+
+class Candidates:
+    """The distinct preimages of y, ascending. Views are lazy, read-only and shared.
+
+    Past 262,144 candidates the wide views are sequences that compute a block at a time; they
+    iterate and slice like the lists and arrays that they stand for.
+    """
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._kept: dict[str, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self._tree)
+
+    @property
+    def values(self) -> Floats:
+        """m × d, correct to 1e-12."""
+        return self._keep("values", lambda: self._tree.floats(self._tree.leaves))
+
+    @property
+    def log_stretch(self) -> Floats:
+        """m: ln |det| of the derivative of all n steps. For a real map, ln |(fⁿ)′|."""
+        return self._keep("stretch", lambda: self._tree.log_stretch()[self._tree.leaves])
+
+    @property
+    def branches(self) -> NDArray[np.uint8]:
+        """m × n: which of the map's branches holds x₀, x₁, … of each candidate's orbit."""
+        return self._view("branches", lambda leaves: self._tree.paths(leaves)[0])
+
+    @property
+    def orbits(self) -> Floats:
+        """m × (n+1) × d: from each candidate to y."""
+        return self._view("orbits", lambda leaves: self._tree.paths(leaves)[1])
+
+    def decimal(self) -> Sequence[str]:
+        """Each candidate rounded to `digits` places: `0.68`, `1`, `0.025,-0.05`."""
+
+        def texts(leaves: Indices) -> list[str]:
+            chosen = self._texts[leaves].tolist()
+            return chosen if self._small else list(map(bytes.decode, chosen))
+
+        return self._view("decimal", texts)
+
+    def bits(self) -> NDArray[np.uint8]:
+        """m × 96d zeros and ones: round(|x|·2⁹⁶) mod 2⁹⁶ for each coordinate, high bit first."""
+        return self._view("bits", lambda leaves: np.unpackbits(self._packed[leaves], axis=1))
+
+    def exact(self) -> Sequence[Any]:
+        """gmpy2 numbers: mpq for a rational map, else mpfr or mpc; tuples of them in a box."""
+
+        def points(leaves: Indices) -> list[Any]:
+            state = self._leaf_state[:, leaves] if self._small else self._tree.precise(leaves)
+            return state[0].tolist() if len(state) == 1 else list(zip(*state, strict=True))
+
+        return self._view("exact", points)
+
+    @property
+    def _small(self) -> bool:
+        return self._tree.leaf_count <= KEPT
+
+    def _keep(self, name: str, compute: Callable[[], T]) -> T:
+        if name not in self._kept:
+            with uncharged():
+                self._kept[name] = view = compute()
+            if isinstance(view, np.ndarray):
+                view.flags.writeable = False
+        view = self._kept[name]
+        return view.view() if isinstance(view, np.ndarray) else view.copy()
+
+    def _view(self, name: str, compute: Callable[[Indices], Any]) -> Any:
+        leaves = self._tree.leaves
+        if self._small:
+            return self._keep(name, lambda: compute(leaves))
+        return Blocks(len(self), uncharged()(lambda indices: compute(leaves[indices])))
+
+    @cached_property
+    def _leaf_state(self) -> State:
+        return self._tree.precise_ascending(np.arange(self._tree.leaf_count))
+
+    def _states(self) -> Iterator[tuple[slice, State]]:
+        """Every leaf precisely, in the tree's own order, in which blocks share ancestors."""
+        count = self._tree.leaf_count
+        if self._small:
+            yield slice(None), self._leaf_state
+            return
+        for first in range(0, count, BLOCK):
+            leaves = np.arange(first, min(first + BLOCK, count))
+            yield slice(first, first + BLOCK), self._tree.precise_ascending(leaves)
+
+    @cached_property
+    def _texts(self) -> NDArray[Any]:
+        table = np.empty(self._tree.leaf_count, dtype=object if self._small else "S1")
+        for block, state in self._states():
+            texts = self._tree.texts(state)
+            if not self._small and (width := max(map(len, texts))) > table.itemsize:
+                table = table.astype(f"S{width}")
+            table[block] = texts
+        return table
+
+    @cached_property
+    def _packed(self) -> NDArray[np.uint8]:
+        d, modulus = self._tree.dynamics.dimension, 2 ** (8 * _BYTES)
+        table = np.empty((self._tree.leaf_count, d, _BYTES), dtype=np.uint8)
+        for block, state in self._states():
+            for axis, row in enumerate(self._tree.scaled(state, modulus)):
+                odd = (row < 0) | (row >= modulus)
+                row[odd] = abs(row[odd]) % modulus
+                data = b"".join(map(mpz.to_bytes, row, itertools.repeat(_BYTES)))
+                table[block, axis] = np.frombuffer(data, dtype=np.uint8).reshape(-1, _BYTES)
+        return table.reshape(len(table), -1)

@@ -1,0 +1,1 @@
+"""Exact numbers, and the arithmetics in which a map is evaluated."""

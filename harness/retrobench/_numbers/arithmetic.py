@@ -1,0 +1,146 @@
+"""The namespace `xp` that a map is handed: one statement of a map runs in each of these."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import gmpy2
+import numpy as np
+from gmpy2 import mpc, mpfr, mpq
+
+from retrobench._numbers.number import Number
+
+
+def bits_for(places: int) -> int:
+    """The binary precision that holds so many decimal places."""
+    return math.ceil(places * math.log2(10))
+
+
+def elementwise(function: Callable[..., Any], *arrays: Any) -> Any:
+    return np.frompyfunc(function, len(arrays), 1)(*arrays)
+
+
+class NotRational(Exception):
+    """A map asked exact arithmetic for an irrational value."""
+
+
+class Arithmetic:
+    """Arithmetic on float64 and complex128 arrays, and the interface of the other two kinds.
+
+    Operators and comparisons are Python's own. An undefined value is NaN.
+    """
+
+    bits = 53
+    tolerance: Any = 0
+    """How far rounding may have moved a value past an edge at which it belongs."""
+    nan: Any = math.nan
+
+    def __init__(self) -> None:
+        self._constants: dict[tuple[type, object], Any] = {}
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        """Operators on this arithmetic's values belong inside this block."""
+        with np.errstate(all="ignore"), gmpy2.context(precision=max(self.bits, 128)):
+            yield
+
+    def const(self, value: object) -> Any:
+        """A constant, exact as typed: `xp.const("1/3")`, `xp.const(self.mu)`."""
+        key = (type(value), value)
+        if key not in self._constants:
+            with self.active():
+                self._constants[key] = self.convert(Number(value).value())
+        return self._constants[key]
+
+    def convert(self, value: Any) -> Any:
+        """An mpq, mpfr or mpc as this arithmetic's own kind of number."""
+        return complex(value) if isinstance(value, mpc) else float(value)
+
+    def _apply(self, name: str, x: Any) -> Any:
+        return getattr(np, name)(x)
+
+    def _clamped(self, x: Any, low: float, high: float) -> Any:
+        return x
+
+    @property
+    def pi(self) -> Any:
+        return self.const("pi")
+
+    def where(self, condition: Any, yes: Any, no: Any) -> Any:
+        yes, no = (self.const(v) if isinstance(v, int) else v for v in (yes, no))
+        return np.where(condition, yes, no)
+
+    def abs(self, x: Any) -> Any:
+        return abs(x)
+
+    def floor(self, x: Any) -> Any:
+        return np.floor(x)
+
+    def sqrt(self, x: Any) -> Any:
+        return self._apply("sqrt", self._clamped(x, 0, math.inf))
+
+    def exp(self, x: Any) -> Any:
+        return self._apply("exp", x)
+
+    def log(self, x: Any) -> Any:
+        return self._apply("log", x)
+
+    def sin(self, x: Any) -> Any:
+        return self._apply("sin", x)
+
+    def cos(self, x: Any) -> Any:
+        return self._apply("cos", x)
+
+    def asin(self, x: Any) -> Any:
+        return self._apply("asin", self._clamped(x, -1, 1))
+
+    def acos(self, x: Any) -> Any:
+        return self._apply("acos", self._clamped(x, -1, 1))
+
+
+class Precise(Arithmetic):
+    """Object arrays of mpfr or mpc with `bits` of precision."""
+
+    nan = gmpy2.nan()
+
+    def __init__(self, bits: int, tolerance: Any = 0) -> None:
+        super().__init__()
+        self.bits = bits
+        self.tolerance = tolerance
+
+    def convert(self, value: Any) -> Any:
+        return mpc(value) if isinstance(value, mpc) else mpfr(value)
+
+    def _apply(self, name: str, x: Any) -> Any:
+        return elementwise(getattr(gmpy2, name), x)
+
+    def _clamped(self, x: Any, low: float, high: float) -> Any:
+        def clamp(value: Any) -> Any:
+            if isinstance(value, mpc) or not (value < low or value > high):
+                return value
+            edge = low if value < low else high
+            return mpfr(edge) if abs(value - edge) <= self.tolerance else value
+
+        return elementwise(clamp, x) if self.tolerance else x
+
+    def floor(self, x: Any) -> Any:
+        return elementwise(gmpy2.floor, x + self.tolerance)
+
+
+class Exact(Precise):
+    """Object arrays of mpq, for maps whose step and branches are rational."""
+
+    def convert(self, value: Any) -> Any:
+        if not isinstance(value, mpq):
+            raise NotRational
+        return value
+
+    def _apply(self, name: str, x: Any) -> Any:
+        raise NotRational
+
+    def floor(self, x: Any) -> Any:
+        return elementwise(lambda value: mpq(math.floor(value)), x)
+
+
+FLOATS = Arithmetic()

@@ -1,0 +1,95 @@
+"""A number that is exact as typed and can be had to any precision."""
+
+import numbers
+from decimal import Decimal
+from typing import Any
+
+import gmpy2
+from gmpy2 import mpc, mpfr, mpq
+
+from retrobench._errors import InputError
+from retrobench._numbers.expression import compile_expression
+from retrobench._numbers.text import rational_text
+
+RATIONAL_TYPES = (numbers.Rational, mpq)
+
+
+class Number:
+    """`Number("0.35")` and `Number(0.35)` are both 35/100, never the nearest double.
+
+    As the annotation of a plugin's parameter it accepts a number or an expression.
+    """
+
+    __slots__ = ("_evaluate", "_text", "rational")
+    rational: Any
+    """The value as an mpq if it is real and rational, else None."""
+
+    def __init__(self, value: object) -> None:
+        if isinstance(value, Number):
+            self._text: str | None = value._text
+            self._evaluate: Any = value._evaluate
+            self.rational = value.rational
+        elif isinstance(value, RATIONAL_TYPES) and not isinstance(value, bool):
+            self._text, self._evaluate = None, None
+            self.rational = mpq(int(value.numerator), int(value.denominator))
+        elif isinstance(value, mpfr) and gmpy2.is_finite(value):
+            self._text, self._evaluate, self.rational = None, None, mpq(value)
+        elif isinstance(value, mpc):
+            self._parse(f"{Number(value.real)}+({Number(value.imag)})*1j")
+        elif isinstance(value, str | Decimal | numbers.Complex) and not isinstance(value, bool):
+            self._parse(str(value).strip())
+        else:
+            raise InputError(f"{value!r} is not a number")
+
+    def _parse(self, text: str) -> None:
+        try:
+            self._evaluate = compile_expression(text)
+            with gmpy2.context(precision=128):
+                value = self._evaluate()
+        except InputError as error:
+            shown = text if len(text) <= 40 else text[:37] + "..."
+            raise InputError(f"cannot read {shown!r} as a number: {error}") from None
+        self.rational = value if isinstance(value, mpq) else None
+        self._text = text if self.rational is None else None
+
+    def value(self) -> Any:
+        """An mpq if rational, else an mpfr or mpc at gmpy2's current precision."""
+        return self._evaluate() if self.rational is None else self.rational
+
+    @property
+    def is_complex(self) -> bool:
+        return isinstance(self.value(), mpc)
+
+    def __complex__(self) -> complex:
+        if self.rational is not None and abs(self.rational) < 1e300:
+            return complex(float(self.rational))
+        with gmpy2.context(precision=128):
+            return complex(mpc(self.value()))
+
+    def __float__(self) -> float:
+        if self.is_complex:
+            raise InputError(f"{self} is not a real number")
+        return complex(self).real
+
+    def __str__(self) -> str:
+        return self._text or rational_text(self.rational)
+
+    def __repr__(self) -> str:
+        return f"Number({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Number):
+            return self.rational is not None and self.rational == other
+        return (self.rational, self._text) == (other.rational, other._text)
+
+    def __hash__(self) -> int:
+        return hash(self._text or self.rational)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Number, (self._text or self.rational,)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: object, handler: object) -> Any:
+        from pydantic_core import core_schema
+
+        return core_schema.no_info_plain_validator_function(cls)

@@ -1,0 +1,37 @@
+"""Chebyshev polynomials as maps."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from retrobench import Arithmetic, Interval
+
+
+class Chebyshev:
+    """cos θ → cos(degree·θ) on [−1, 1]; for degree 3, x → 4x³ − 3x."""
+
+    domain = Interval(-1, 1)
+
+    def __init__(self, degree: Annotated[int, Field(ge=2, le=16)] = 3) -> None:
+        self.degree = degree
+
+    def step(self, x: Any, xp: Arithmetic) -> Any:
+        return self._recurrence(x, first=x, degree=self.degree)
+
+    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+        angle = xp.acos(y)
+        return [xp.cos((angle + 2 * k * xp.pi) / self.degree) for k in range(self.degree)]
+
+    def derivative(self, x: Any, xp: Arithmetic) -> Any:
+        return self.degree * self._recurrence(x, first=2 * x, degree=self.degree - 1)
+
+    def leap(self, x: Any, n: int, xp: Arithmetic) -> Any:
+        return xp.cos(xp.acos(x) * self.degree**n)
+
+    @staticmethod
+    def _recurrence(x: Any, first: Any, degree: int) -> Any:
+        """The polynomial of the first kind if `first` is x, of the second kind if it is 2x."""
+        lower, value = 1, first
+        for _ in range(degree - 1):
+            lower, value = value, 2 * x * value - lower
+        return value

@@ -1,0 +1,34 @@
+"""The logistic map."""
+
+from typing import Any
+
+from retrobench import Arithmetic, InputError, Interval, Number
+
+
+class Logistic:
+    """x → mu·x·(1 − x) on [0, 1], for mu up to 4."""
+
+    domain = Interval(0, 1)
+
+    def __init__(self, mu: Number = Number(4)) -> None:
+        self.mu = Number(mu)
+        if not 0 < float(self.mu) <= 4 or (self.mu.rational or 0) > 4:
+            raise InputError(f"mu must be above 0 and at most 4, not {mu}")
+        self.image = Interval(0, self.mu.value() / 4)
+
+    def step(self, x: Any, xp: Arithmetic) -> Any:
+        return xp.const(self.mu) * x * (1 - x)
+
+    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+        half = xp.const("1/2")
+        root = xp.sqrt(xp.const("1/4") - y * (1 / xp.const(self.mu)))
+        return [half - root, half + root]
+
+    def derivative(self, x: Any, xp: Arithmetic) -> Any:
+        return xp.const(self.mu) * (1 - 2 * x)
+
+    def leap(self, x: Any, n: int, xp: Arithmetic) -> Any:
+        """At mu = 4 a step doubles the angle θ of x = (1 − cos θ)/2. Short orbits are cheaper."""
+        if self.mu != 4 or n < 8:
+            return None
+        return (1 - xp.cos(xp.acos(1 - 2 * x) * 2**n)) / 2
