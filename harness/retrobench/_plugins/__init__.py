@@ -1,0 +1,1 @@
+"""Finding plugins, validating their parameters, and knowing when their code has changed."""

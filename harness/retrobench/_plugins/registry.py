@@ -1,0 +1,177 @@
+"""Which plugins there are. One that is broken breaks only the runs that use it."""
+
+import contextlib
+import logging
+import pkgutil
+import re
+import sys
+import types
+from collections.abc import Iterable, Iterator, Mapping
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property, partial
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import pluggy
+
+from retrobench._errors import InputError, summary, unknown
+from retrobench._plugins import reads
+from retrobench._plugins.hooks import GROUP, KINDS, Hooks
+from retrobench._plugins.origin import Origin
+from retrobench._seeds import digest
+
+log = logging.getLogger("retrobench")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A name that a hook offers."""
+
+    kind: str
+    name: str
+    target: object
+    origin: Origin
+
+    def load(self) -> Any:
+        if self.kind == "suite" or not isinstance(self.target, str):
+            return self.target
+        try:
+            with _importing(), reads.watching([self.origin]):
+                return pkgutil.resolve_name(self.target)
+        except (Exception, SystemExit) as error:
+            cause = _import_failure(error, self.origin)
+            raise InputError(f"the {self.kind} {self.name!r} {cause}") from None
+
+
+class Registry:
+    """The installed plugins, and those of `files`. Nothing is imported until it is asked for."""
+
+    def __init__(self, files: Iterable[Path | str] = ()) -> None:
+        self.files = tuple(dict.fromkeys(Path(file).expanduser().resolve() for file in files))
+        self.broken: list[str] = []
+        """What is wrong with each installed plugin that could not be used."""
+
+    def entries(self, kind: str) -> dict[str, list[Entry]]:
+        """For each name, every plugin that claims it."""
+        return self._entries[kind]
+
+    def find(self, kind: str, name: str) -> Entry:
+        claims = self.entries(kind).get(name, [])
+        if len(claims) > 1:
+            owners = " and ".join(claim.origin.title for claim in claims)
+            raise InputError(f"two plugins offer a {kind} named {name!r}: {owners}; rename one")
+        if not claims:
+            notes = [f"it is a {other}" for other in KINDS if name in self.entries(other)]
+            raise InputError(
+                "; ".join([str(unknown(kind, name, self.entries(kind))), *notes, *self.broken])
+            )
+        return claims[0]
+
+    @contextlib.contextmanager
+    def in_use(self) -> Iterator["Registry"]:
+        """Makes this the registry that names are looked up in, and reports broken plugins."""
+        token = _current.set(self)
+        try:
+            if self.files:
+                self.entries("map")  # a file that was asked for and is broken is an error now
+            yield self
+        finally:
+            _current.reset(token)
+
+    @cached_property
+    def _entries(self) -> dict[str, dict[str, list[Entry]]]:
+        offered: list[Entry] = []
+        modules = set()
+        for point in metadata.entry_points(group=GROUP):
+            if point.value not in modules:
+                modules.add(point.value)
+                origin = Origin.of_entry_point(point)
+                try:
+                    offered += _offers(point.load, origin)
+                except InputError as error:
+                    self.broken.append(str(error))
+                    log.warning("%s", error)
+        for file in self.files:
+            if not file.is_file():
+                raise InputError(f"there is no plugin file {file}")
+            offers = _offers(partial(_import_file, file), Origin.of_file(file))
+            if not offers:
+                raise InputError(
+                    f"{file} offers no plugin; add a function such as `retrobench_rankers`, "
+                    "marked @retrobench.hookimpl, that returns {name: class}"
+                )
+            offered += offers
+        entries: dict[str, dict[str, list[Entry]]] = {kind: {} for kind in KINDS}
+        for entry in offered:
+            entries[entry.kind].setdefault(entry.name, []).append(entry)
+        return entries
+
+
+_current: ContextVar[Registry] = ContextVar("registry")
+
+
+def current() -> Registry:
+    if (registry := _current.get(None)) is None:
+        _current.set(registry := Registry())
+    return registry
+
+
+def with_files(files: Iterable[Path | str]) -> contextlib.AbstractContextManager[Registry]:
+    """A block in which the plugins of these files are known too."""
+    return Registry([*current().files, *files]).in_use()
+
+
+def _offers(load: Any, origin: Origin) -> list[Entry]:
+    """What one module's hooks offer.
+
+    Each module gets a manager of its own, as pluggy's loader would stop at the first bad
+    import and drop a repeated entry name.
+    """
+    manager = pluggy.PluginManager(GROUP)
+    manager.add_hookspecs(Hooks)
+    try:
+        with _importing(), reads.watching([origin]):
+            manager.register(load())
+            for hook in vars(manager.hook).keys() - KINDS.values():
+                raise unknown("hook", hook, KINDS.values())
+            answers = {kind: getattr(manager.hook, hook)() for kind, hook in KINDS.items()}
+    except (Exception, SystemExit) as error:
+        raise InputError(f"the plugin {_import_failure(error, origin)}") from None
+    offers = []
+    for kind, mappings in answers.items():
+        for mapping in mappings:
+            if not isinstance(mapping, Mapping) or not all(isinstance(k, str) for k in mapping):
+                raise InputError(f"{KINDS[kind]} of {origin.title} must return {{name: class}}")
+            offers += [Entry(kind, name, target, origin) for name, target in mapping.items()]
+    return offers
+
+
+def _importing() -> contextlib.AbstractContextManager[object]:
+    return contextlib.redirect_stdout(sys.stderr)
+
+
+def _import_file(file: Path) -> types.ModuleType:
+    """Runs a plugin file as a module that can import the modules beside it."""
+    # Bytecode is checked by size and whole second, so a quick edit of a helper could be missed.
+    sys.dont_write_bytecode = True
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))
+    module = types.ModuleType(f"retrobench_file_{digest(str(file), length=12)}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    with reads.watching([]):
+        source = file.read_bytes()
+    exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _import_failure(error: BaseException, origin: Origin) -> str:
+    if isinstance(error, ModuleNotFoundError) and origin.distribution and error.name:
+        for requirement in metadata.requires(origin.distribution) or []:
+            needed = re.match(r"""([\w.-]+).*extra == ["']([\w.-]+)["']""", requirement)
+            if needed and needed[1].lower().replace("-", "_") == error.name.partition(".")[0]:
+                command = f'pip install "{origin.distribution}[{needed[2]}]"'
+                return f"needs the extra {needed[2]!r}; install it with: {command}"
+    return f"from {origin.title} failed to load: {summary(error)}"

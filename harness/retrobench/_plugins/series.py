@@ -1,0 +1,40 @@
+"""Getting a checked series out of a series plugin."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from retrobench import _limits
+from retrobench._errors import InputError, summary
+from retrobench._plugins.contract import Series, SeriesSource
+from retrobench._plugins.spec import Spec
+from retrobench._seeds import generator
+
+
+def series_from(source: SeriesSource, rng: np.random.Generator) -> Series:
+    """What a series plugin generates, as a `Series` of finite float64 values, time × d."""
+    return checked_series(source.generate(rng))
+
+
+def checked_series(returned: Any) -> Series:
+    series = returned if isinstance(returned, Series) else Series(returned)
+    values = np.asarray(series.values)
+    if np.iscomplexobj(values) or values.ndim not in (1, 2) or not values.size:
+        raise InputError(f"a series is real values, time × d, not {values.dtype} {values.shape}")
+    if values.size > _limits.SERIES_VALUES:
+        raise InputError(f"a series may have at most {_limits.SERIES_VALUES:,} values")
+    values = np.array(values, dtype=float, order="C").reshape(len(values), -1)
+    if not (finite := np.isfinite(values).all(axis=1)).all():
+        raise InputError(f"sample {finite.argmin()} is not a finite number")
+    alphabet = series.alphabet and tuple(sorted({float(symbol) for symbol in series.alphabet}))
+    if alphabet and not np.isin(values, alphabet).all():
+        raise InputError("it has a value that is not in its alphabet")
+    return replace(series, values=values, alphabet=alphabet or None)
+
+
+def generated(spec: Spec, seed: int) -> Series:
+    try:
+        return series_from(spec.build(), generator(seed, "series", spec.identity))
+    except Exception as error:
+        raise InputError(f"{spec.label}: {summary(error)}") from None
