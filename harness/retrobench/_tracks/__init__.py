@@ -1,0 +1,1 @@
+"""The tracks. Each supplies its cases, its questions and what its numbers mean."""

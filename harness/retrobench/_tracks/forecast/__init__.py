@@ -1,0 +1,1 @@
+"""Forecasting: given a series so far, say how it goes on."""

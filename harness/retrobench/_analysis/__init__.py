@@ -1,0 +1,1 @@
+"""Statistics over results, written once for every track."""

@@ -1,0 +1,17 @@
+"""The forecast track."""
+
+from retrobench._tracks.forecast.charts import charts
+from retrobench._tracks.forecast.planning import SCORING_VERSION, Case, plan
+from retrobench._tracks.forecast.scoring import SCORING, score_fields
+from retrobench._tracks.track import Track
+
+TRACK = Track(
+    name="forecast",
+    method_kind="forecaster",
+    scoring_version=SCORING_VERSION,
+    keys=tuple(Case.model_fields),
+    plan=plan,
+    score_fields=score_fields,
+    scoring=SCORING,
+    charts=charts,
+)

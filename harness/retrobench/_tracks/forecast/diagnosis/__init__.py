@@ -1,0 +1,1 @@
+"""What kind of series this is, before anyone tries to forecast it."""

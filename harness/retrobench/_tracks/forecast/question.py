@@ -1,0 +1,98 @@
+"""A forecast question: a series with all its origins."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrobench._maps.dynamics import Floats
+from retrobench._plugins.contract import Series
+from retrobench._plugins.spec import Spec
+from retrobench._seeds import digest, generator
+
+if TYPE_CHECKING:
+    from retrobench._tracks.forecast.session import Session
+
+SHORTEST_HISTORY = 16
+"""No forecaster is asked to go on from fewer samples than this."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """A series, and the noise that it is observed with."""
+
+    spec: Spec
+    series: Series
+    seed: int
+
+    def observed(self, noise: float, repeat: int) -> Floats:
+        values = self.series.values
+        if not noise:
+            return values
+        rng = generator(self.seed, "noise", self.rough_digest, repeat)
+        return values + noise * rng.standard_normal(values.shape)
+
+    @cached_property
+    def rough_digest(self) -> str:
+        """Blind to the last bits of the values, which may differ from machine to machine."""
+        values = self.series.values
+        return _digest(np.rint(values / (abs(values).max() or 1) * 2**20 + 0.1).astype("<i4"))
+
+    @cached_property
+    def exact_digest(self) -> str:
+        return _digest(self.series.values)
+
+
+@dataclass(frozen=True)
+class Question:
+    taught: Record
+    tested: Record
+    split: int
+    origins: NDArray[np.intp]
+    steps: int
+    noise: float
+    tolerance: float
+    repeat: int
+
+    def __str__(self) -> str:
+        return self.tested.spec.label
+
+    @cached_property
+    def identity(self) -> str:
+        data = (self.taught.rough_digest, self.tested.rough_digest, self.taught.series.alphabet)
+        noise = self.noise and (self.noise, self.taught.seed)
+        return digest(data, self.split, self.origins.tolist(), self.steps, noise, self.repeat)
+
+    @property
+    def key(self) -> str:
+        data = (self.taught.exact_digest, self.tested.exact_digest, self.tested.spec.identity)
+        return digest(self.identity, data, self.tolerance)
+
+    @property
+    def plugins(self) -> Sequence[Spec]:
+        return [self.taught.spec, self.tested.spec]
+
+    @property
+    def time_limit(self) -> float:
+        return round(300 + 1e-3 * len(self.origins) * self.steps, -1)
+
+    @property
+    def memory(self) -> int:
+        return 10 * (self.taught.series.values.nbytes + self.tested.series.values.nbytes)
+
+    def allowance(self, method: Spec) -> float:
+        copied = len(self.origins) * self.memory / 10
+        return 1 + copied / 5e8 + 1e-4 * len(self.origins)
+
+    def open(self) -> "Session":
+        from retrobench._tracks.forecast.session import Session
+
+        return Session(self)
+
+
+def _digest(values: NDArray[np.generic]) -> str:
+    return digest(values.shape, hashlib.sha256(values.tobytes()).hexdigest())

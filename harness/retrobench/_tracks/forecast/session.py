@@ -1,0 +1,157 @@
+"""A forecast question in a worker: calling a forecaster strictly out of sample."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrobench._clock import uncharged
+from retrobench._maps.dynamics import Floats
+from retrobench._maps.lyapunov import lyapunov_spectrum
+from retrobench._plugins.contract import Context
+from retrobench._suite.plan import Invalid, Row, Skipped
+from retrobench._table import Table
+from retrobench._tracks.forecast.question import SHORTEST_HISTORY, Question
+from retrobench._tracks.forecast.reference import reference_forecasts
+
+_SAMPLE_PAST = 20
+_SAMPLE_STEPS = 200
+
+
+class Session:
+    def __init__(self, question: Question) -> None:
+        self._question = question
+        clean = question.taught.series.values[: question.split]
+        self._alphabet = question.taught.series.alphabet
+        self._scale = np.where(np.ptp(clean, axis=0) > 0, np.ptp(clean, axis=0), 1)
+        self._train = question.taught.observed(question.noise, question.repeat)[: question.split]
+        self._observed = question.tested.observed(question.noise, question.repeat)
+        self._truth = question.tested.series.values[
+            question.origins[:, None] + np.arange(question.steps)
+        ]
+        first = max(SHORTEST_HISTORY, question.split // 4)
+        self._train_origins = np.linspace(first, question.split - 1, len(question.origins)).astype(
+            int
+        )
+        self._train_truth = clean[self._train_origins, None]
+        self._forecasts = np.empty(0)
+
+    @property
+    def raw_answer(self) -> list[Any]:
+        """The last method's forecasts."""
+        return _listed(self._forecasts)
+
+    def facts(self) -> list[Row]:
+        question, series = self._question, self._question.tested.series
+        exponent, reference = None, [None] * len(question.origins)
+        if series.dynamics:
+            largest = float(lyapunov_spectrum(series.dynamics, series.values)[0])
+            exponent = round(largest, 9) if 0 < largest < np.inf else None
+            forecasts = reference_forecasts(
+                series.dynamics, self._observed, question.origins, question.steps, question.noise
+            )
+            reference = self._measured(forecasts, self._truth)["horizon"].tolist()
+        return [{"lyapunov": exponent, "reference": horizon} for horizon in reference]
+
+    def answer(self, method: Any, rng: np.random.Generator) -> dict[str, Any]:
+        """Every array that the method gets is a copy: a view would carry the future."""
+        context = Context(rng, self._alphabet)
+        if hasattr(method, "applies") and not method.applies(context):
+            raise Skipped("it does not apply to this series")
+        if hasattr(method, "fit"):
+            method.fit(self._train.copy(), context)
+        origins, again = np.unique(self._train_origins, return_inverse=True)
+        recalled = _forecasts(method, self._train, origins, 1)[again]
+        self._forecasts = _forecasts(
+            method, self._observed, self._question.origins, self._question.steps
+        )
+        with uncharged():
+            test = self._measured(self._forecasts, self._truth)
+            train = self._measured(recalled, self._train_truth)
+            fields = test | {f"train_{key}": train[key] for key in ("error", "correct")}
+            return {key: _listed(values) for key, values in fields.items()} | {
+                "sample": self._sample()
+            }
+
+    def explanation(self, position: int) -> Table:
+        forecast, truth = self._forecasts[position], self._truth[position]
+        right = self._right(forecast, truth)
+        horizon = int(np.logical_and.accumulate(right).sum())
+        rows = [
+            [
+                str(step + 1),
+                _point(forecast[step]),
+                _point(truth[step]),
+                "wrong" * (not right[step]),
+            ]
+            for step in range(max(0, horizon - 7), min(len(truth), horizon + 3))
+        ]
+        title = f"The horizon is {horizon} of {len(truth)} steps"
+        return Table(title, ["step", "forecast", "truth", ""], rows, prose=True)
+
+    def _errors(self, forecasts: Floats, truth: Floats) -> Floats:
+        """In units of each column's training range; infinite for a value that is not finite."""
+        with np.errstate(all="ignore"):
+            errors = abs(forecasts - truth) / self._scale
+        return np.where(errors < 1e50, errors, np.inf)
+
+    def _right(self, forecasts: Floats, truth: Floats) -> Any:
+        if self._alphabet is None:
+            return (self._errors(forecasts, truth) <= self._question.tolerance).all(axis=-1)
+        symbols = np.array(self._alphabet)
+        nearest = symbols[np.searchsorted((symbols[1:] + symbols[:-1]) / 2, forecasts)]
+        return (np.isfinite(forecasts) & (nearest == truth)).all(axis=-1)
+
+    def _measured(self, forecasts: Floats, truth: Floats) -> dict[str, NDArray[Any]]:
+        right = self._right(forecasts, truth)
+        return {
+            "horizon": np.logical_and.accumulate(right, axis=1).sum(axis=1),
+            "tracked": right.mean(axis=1),
+            "error": np.sqrt((self._errors(forecasts[:, 0], truth[:, 0]) ** 2).mean(axis=1)),
+            "correct": right[:, 0].astype(int) if self._alphabet else np.full(len(right), np.nan),
+        }
+
+    def _sample(self) -> dict[str, list[Any]]:
+        """For figures: the median error at each lead, and the first column at the first origin."""
+        errors = self._errors(self._forecasts, self._truth).max(axis=-1)[:, :_SAMPLE_STEPS]
+        origin = self._question.origins[0]
+        arrays = {
+            "lead_error": np.sort(errors, axis=0)[len(errors) // 2],
+            "past": self._observed[max(0, origin - _SAMPLE_PAST) : origin, 0],
+            "truth": self._truth[0, :_SAMPLE_STEPS, 0],
+            "forecast": self._forecasts[0, :_SAMPLE_STEPS, 0],
+        }
+        return {
+            key: [v and float(f"{v:.5g}") for v in _listed(array)] for key, array in arrays.items()
+        }
+
+
+def _forecasts(method: Any, observed: Floats, origins: NDArray[np.intp], steps: int) -> Floats:
+    forecasts = np.empty((len(origins), steps, observed.shape[1]))
+    for forecast, origin in zip(forecasts, origins, strict=True):
+        with uncharged():
+            history = observed[:origin].copy()
+        forecast[:] = _checked(method.predict(history, steps), forecast.shape)
+    return forecasts
+
+
+def _checked(returned: object, shape: tuple[int, ...]) -> NDArray[Any]:
+    wanted = f"predict must return real numbers, steps × d = {shape}"
+    try:
+        forecast = np.asarray(returned)
+    except ValueError:
+        raise Invalid(f"{wanted}, not a ragged sequence") from None
+    if forecast.dtype.kind not in "biuf":
+        raise Invalid(f"{wanted}, not {type(returned).__name__} of {forecast.dtype}")
+    if forecast.shape != shape and (*forecast.shape, 1) != shape:
+        raise Invalid(f"{wanted}, not shape {forecast.shape}")
+    return forecast.reshape(shape)
+
+
+def _listed(values: NDArray[Any]) -> list[Any]:
+    """With None for what JSON cannot hold."""
+    return np.where(np.isfinite(values), values.astype(object), None).tolist()  # type: ignore[call-overload]
+
+
+def _point(values: Floats) -> str:
+    return ", ".join(f"{value:.6g}" for value in values)

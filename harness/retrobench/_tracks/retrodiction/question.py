@@ -1,0 +1,128 @@
+"""A retrodiction question: a map, a depth and a y, with the starts that lead there."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from retrobench import _limits
+from retrobench._maps.domain import Point, point_text
+from retrobench._maps.dynamics import Dynamics
+from retrobench._maps.tree import Observation
+from retrobench._numbers.arithmetic import elementwise
+from retrobench._plugins.contract import Problem
+from retrobench._plugins.spec import Spec
+from retrobench._seeds import digest
+
+if TYPE_CHECKING:
+    from retrobench._tracks.retrodiction.session import Session
+
+
+def dynamics_of(spec: Spec) -> Dynamics:
+    return Dynamics(spec.build())
+
+
+@dataclass(frozen=True)
+class Setting:
+    map: Spec
+    n: int
+    noise: float
+    observation_noise: float
+    digits: int
+    branches: int
+
+    @cached_property
+    def identity(self) -> str:
+        return digest(self.map.identity, self.n, self.noise, self.observation_noise, self.digits)
+
+    @property
+    def noisy(self) -> bool:
+        return bool(self.noise or self.observation_noise)
+
+    @property
+    def nominal(self) -> int:
+        """The number of candidates if every branch always has a preimage."""
+        return int(self.branches**self.n)
+
+    @property
+    def enumerable(self) -> bool:
+        return self.nominal <= _limits.CANDIDATES
+
+    def problem(
+        self, dynamics: Dynamics, observation: Observation, rng: np.random.Generator
+    ) -> Problem:
+        y: Any = observation.y
+        if dynamics.domain.is_complex:
+            xp = observation.arithmetic(dynamics)
+            with xp.active():
+                y = dynamics.domain.from_coordinates(elementwise(xp.convert, np.array([y]).T))[:, 0]
+        y = y[0] if len(y) == 1 else y
+        return Problem(dynamics, self.n, y, self.noise, self.observation_noise, self.digits, rng)
+
+
+@dataclass(frozen=True)
+class Target:
+    """The answer to one problem."""
+
+    point: Point
+    pick: int | None = None
+    family: Spec | None = None
+    """The finite family that it was drawn from, if its floor is still to be found."""
+    rivals: int | None = None
+    """How many members of its family share its y, itself included, if that is known."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return point_text(self.point), self.pick
+
+
+@dataclass(frozen=True)
+class Question:
+    setting: Setting
+    observation: Observation
+    targets: list[Target]
+
+    def __str__(self) -> str:
+        starts = f" from {point_text(self.targets[0].point)[:40]}" if self.targets else ""
+        return f"{self.setting.map.label} at n = {self.setting.n}{starts}"
+
+    @cached_property
+    def identity(self) -> str:
+        return digest(self.setting.identity, [value.digits(16) for value in self.observation.y])
+
+    @property
+    def key(self) -> str:
+        answers = [(t.key, t.family and t.family.identity, t.rivals) for t in self.targets]
+        return digest(self.identity, self.observation.places, answers)
+
+    @property
+    def plugins(self) -> Sequence[Spec]:
+        return [self.setting.map, *dict.fromkeys(t.family for t in self.targets if t.family)]
+
+    @property
+    def time_limit(self) -> float:
+        return round(30 + 1e-4 * self._work) if self.setting.enumerable else 300
+
+    @property
+    def memory(self) -> int:
+        return self._size * len(self.observation.y) * (100 + self.setting.digits)
+
+    def allowance(self, method: Spec) -> float:
+        guesses = _limits.GUESSES if method.offers("search") else 0
+        return 1 + 1e-4 * (self._work + guesses)
+
+    def open(self) -> "Session":
+        from retrobench._tracks.retrodiction.session import DeepSession, TreeSession
+
+        return TreeSession(self) if self.setting.enumerable else DeepSession(self)
+
+    @property
+    def _size(self) -> int:
+        return self.setting.nominal if self.setting.enumerable else 0
+
+    @property
+    def _work(self) -> float:
+        """Candidates, counted more than once if their digits are many."""
+        return self._size * max(1, self.observation.places / 256)
