@@ -1,0 +1,34 @@
+"""The public names. Everything else in this package is private."""
+
+from ._api.building import catalogue as catalogue, examples as examples
+from ._api.checking import check as check, new as new
+from ._api.diagnosing import diagnose as diagnose
+from ._api.explaining import explain as explain
+from ._api.reading import compare as compare, leaderboard as leaderboard
+from ._api.reporting import report as report
+from ._api.retrodicting import retrodict as retrodict
+from ._api.running import load as load, run as run, save as save
+from ._errors import HarnessError as HarnessError, InputError as InputError
+from ._maps.candidates import Candidates as Candidates
+from ._maps.domain import Box as Box, Domain as Domain, Interval as Interval, Plane as Plane
+from ._maps.dynamics import Dynamics as Dynamics, Map as Map
+from ._maps.true_orbit import true_orbit as true_orbit
+from ._numbers.arithmetic import Arithmetic as Arithmetic
+from ._numbers.number import Number as Number
+from ._numbers.periods import eventual_period as eventual_period
+from ._numbers.ties import tie_close as tie_close
+from ._plugins.contract import (
+    AnyCandidate as AnyCandidate,
+    Context as Context,
+    Example as Example,
+    Forecaster as Forecaster,
+    Problem as Problem,
+    Progression as Progression,
+    Ranker as Ranker,
+    Series as Series,
+    SeriesSource as SeriesSource,
+)
+from ._plugins.hooks import hookimpl as hookimpl
+from ._plugins.series import series_from as series_from
+from ._plugins.spec import plugin as plugin, ranker as ranker
+from ._results.results import Results as Results

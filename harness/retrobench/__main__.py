@@ -1,0 +1,3 @@
+from retrobench._cli import main
+
+main()

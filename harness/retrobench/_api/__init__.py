@@ -1,0 +1,1 @@
+"""The Python interface. Each command of the command line is one function here."""

@@ -1,0 +1,80 @@
+"""Helping a contributor: writing a new plugin's package, and checking a plugin."""
+
+import inspect
+from pathlib import Path
+from typing import Any
+
+from retrobench._api.arguments import PluginFiles, listed
+from retrobench._conformance.checks import Finding, findings
+from retrobench._conformance.maps import map_checks
+from retrobench._conformance.methods import forecaster_checks, ranker_checks
+from retrobench._conformance.sources import series_checks, start_checks
+from retrobench._errors import InputError, unknown
+from retrobench._plugins import registry
+from retrobench._plugins.contract import REQUIRED
+from retrobench._plugins.hooks import kind_named
+from retrobench._plugins.spec import as_table, conforms, spec_from
+from retrobench._render.printable import Printable
+from retrobench._scaffold.package import write_package
+from retrobench._table import Table
+
+_CHECKS = {
+    "map": map_checks,
+    "start": start_checks,
+    "ranker": ranker_checks,
+    "series": series_checks,
+    "forecaster": forecaster_checks,
+}
+
+
+class Conformance(Printable):
+    """The outcome of `check`."""
+
+    def __init__(self, found: dict[str, list[Finding]]) -> None:
+        self._found = found
+        self.findings = [finding for each in found.values() for finding in each]
+        self.failures = [finding for finding in self.findings if finding.status == "failed"]
+
+    def tables(self) -> list[Table]:
+        return [
+            Table(
+                title, ["check", "result", ""], [list(vars(f).values()) for f in each], prose=True
+            )
+            for title, each in self._found.items()
+        ]
+
+
+def check(plugin: object, *, kind: str | None = None, plugins: PluginFiles = ()) -> Conformance:
+    """Runs the conformance checks, in this process, on a name, a table, a class or a function."""
+    with registry.with_files(listed(plugins)) as known:
+        kinds = [_checkable(kind)] if kind else _kinds_of(as_table(plugin)["use"], known)
+        specs = [spec_from(each, plugin) for each in kinds]
+        return Conformance(
+            {f"The {s.kind} {s.label}": list(findings(_CHECKS[s.kind](s))) for s in specs}
+        )
+
+
+def new(kind: str, name: str, folder: Path | str | None = None) -> Path:
+    """Writes an installable package for a new plugin, and returns its folder."""
+    kind = _checkable(kind)
+    if claims := registry.Registry().entries(kind).get(name):
+        raise InputError(f"{claims[0].origin.title} already has a {kind} named {name!r}")
+    return write_package(kind, name, Path(folder or name))
+
+
+def _checkable(kind: str) -> str:
+    if (named := kind_named(kind)) not in _CHECKS:
+        raise unknown("kind", kind, _CHECKS)
+    return named
+
+
+def _kinds_of(use: Any, known: registry.Registry) -> list[str]:
+    if isinstance(use, str):
+        if kinds := [kind for kind in _CHECKS if use in known.entries(kind)]:
+            return kinds
+        error = unknown("plugin", use, {name for kind in _CHECKS for name in known.entries(kind)})
+        raise InputError("; ".join([str(error), *known.broken]))
+    kinds = [kind for kind in REQUIRED if conforms(kind, use)]
+    if not kinds and not inspect.isfunction(use):
+        raise InputError(f"{use!r} has the methods of no kind of plugin")
+    return kinds or ["ranker"]

@@ -1,0 +1,1 @@
+"""The checks that every plugin should pass, each with advice on how to."""

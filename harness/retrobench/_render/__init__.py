@@ -1,0 +1,1 @@
+"""Numbers into text, pages and figures. Whatever users wrote stays text."""

@@ -1,0 +1,199 @@
+"""The HTML report: one page that needs nothing but itself."""
+
+import base64
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from retrobench._analysis.charts import Chart
+from retrobench._analysis.standings import Standings
+from retrobench._plugins.call_syntax import format_call
+from retrobench._render import figures
+from retrobench._render.comparison import Verdict
+from retrobench._render.escape import one_line
+from retrobench._render.leaderboard import Leaderboard
+from retrobench._render.palette import Palette
+from retrobench._table import Table, number_text
+
+_LISTED_FAILURES = 200
+_HEAT_CELLS = 400
+
+
+@dataclass(frozen=True)
+class Shaded:
+    """A table cell with a background: `tone` runs from −1, bad, to 1, good."""
+
+    text: str
+    tone: float = 0
+
+
+@dataclass(frozen=True)
+class Section:
+    """All that the report says of one track."""
+
+    standings: Standings
+    charts: Sequence[Chart]
+    changes: Verdict | None
+
+    @cached_property
+    def palette(self) -> Palette:
+        return Palette(self.ranked_names)
+
+    @property
+    def ranked(self) -> list[int]:
+        return self.standings.order[: len(self.standings.results.methods)]
+
+    @property
+    def ranked_names(self) -> list[str]:
+        return [self.standings.entrants[i] for i in self.ranked]
+
+    def headline(self) -> tuple[str, str]:
+        """Who wins; and by how much, and whether that could be luck."""
+        standings, metric = self.standings, self.standings.metrics[0]
+        (first, *rest), (winner, *others) = self.ranked, self.ranked_names
+        score = number_text(
+            standings.estimates(metric, standings.overall)[first].value, metric.style
+        )
+        if not rest:
+            return f"{winner}: {metric.label} {score}", "It is the only method in these results."
+        lead = standings.lead(first, rest[0])
+        if lead is None:
+            return f"{winner} comes first", f"Its {metric.label} is {score}."
+        amount, low, high = (
+            number_text(v, metric.style) for v in (lead.value, lead.low, lead.high)
+        )
+        title = (
+            f"{winner} wins"
+            if lead.significant
+            else f"No clear winner: {winner} and {others[0]} are close"
+        )
+        if lead.low is None:
+            significance = "One draw cannot say whether that is significant."
+        else:
+            verdict = "significant" if lead.significant else "not significant"
+            significance = f"The lead is {verdict}: its paired 95% interval is {low} to {high}."
+        return (
+            title,
+            f"{winner} leads {others[0]} by {amount} in {metric.label}. {significance}",
+        )
+
+    def leaderboard(self) -> Table:
+        return Leaderboard(self.standings).overall(every_baseline=True)
+
+    def breakdown(self) -> Table | None:
+        return Leaderboard(self.standings).breakdown() if self.standings.by else None
+
+    def heat_map(self) -> dict[str, Any]:
+        standings, metric = self.standings, self.standings.metrics[0]
+        every = standings.groups(["cell"])
+        cells, columns = every[:_HEAT_CELLS], []
+        for cell in cells:
+            estimates = standings.estimates(metric, cell, intervals=False)
+            values = [estimates[i].value for i in self.ranked]
+            tones = _tones(values, metric.higher_is_better)
+            columns.append(
+                [
+                    Shaded(number_text(v, metric.style), t)
+                    for v, t in zip(values, tones, strict=True)
+                ]
+            )
+        names = [cell.cells[0] for cell in cells]
+        note = f"Mean {metric.label}. The darker, the nearer the best method in that cell."
+        note += f" The first {len(cells)} of {len(every)} cells." * (len(every) > len(cells))
+        if len(cells) > len(self.ranked):
+            rows = [[name, *column] for name, column in zip(names, columns, strict=True)]
+            return {
+                "headers": ["cell", *self.ranked_names],
+                "rows": rows,
+                "labels": 1,
+                "notes": [note],
+            }
+        rows = [[name, *row] for name, *row in zip(self.ranked_names, *columns, strict=True)]
+        return {"headers": ["method", *names], "rows": rows, "labels": 1, "notes": [note]}
+
+    def duels(self) -> dict[str, Any]:
+        standings = self.standings
+        metric = standings.scoring.metric(standings.scoring.gate.metric)
+        merit = standings.values(metric)[:, self.ranked] * (1 if metric.higher_is_better else -1)
+        wins = np.array([(own[:, None] > merit).sum(axis=0) for own in merit.T])
+
+        def duel(row: int, column: int) -> Shaded:
+            if row == column:
+                return Shaded("")
+            lead = standings.lead(self.ranked[row], self.ranked[column])
+            tone = math.copysign(0.5, lead.value) if lead and lead.significant else 0
+            return Shaded(f"{wins[row, column]}–{wins[column, row]}" + "*" * bool(tone), tone)
+
+        rows = [
+            [name, *(duel(row, column) for column in range(len(wins)))]
+            for row, name in enumerate(self.ranked_names)
+        ]
+        note = (
+            f"Problems on which the row's method had the better {metric.label}, and the worse. "
+            f"A star marks a significant difference in {standings.metrics[0].label} (paired, 95%, "
+            "not corrected for the number of pairs): blue for the row, orange against it."
+        )
+        return {
+            "headers": ["method", *self.ranked_names],
+            "rows": rows,
+            "labels": 1,
+            "notes": [note],
+        }
+
+    def failures(self) -> Table:
+        failed = self.standings.results.failures
+        counts = Counter((row["method"], row["status"], row["message"]) for row in failed)
+        rows = [
+            [*key[:2], str(count), key[2]] for key, count in counts.most_common(_LISTED_FAILURES)
+        ]
+        notes = [f"The commonest {len(rows)} of {len(counts)} messages."] * (
+            len(counts) > len(rows)
+        )
+        return Table("", ["method", "status", "rows", "message"], rows, notes=notes, prose=True)
+
+    def methods(self) -> Table:
+        rows = [
+            [
+                method["label"],
+                " ".join(filter(None, [method["distribution"], method["version"]])),
+                (method["source_digest"] or "")[:12],
+                format_call("", method["parameters"])[1:-1],
+            ]
+            for method in self.standings.results.header["methods"]
+        ]
+        return Table("", ["method", "from", "source digest", "parameters"], rows, prose=True)
+
+    def images(self, chart: Chart) -> list[tuple[str, str]]:
+        """For each panel, its title and its picture."""
+        return [
+            (p.title, base64.b64encode(figures.panel_svg(p, self.palette)).decode())
+            for p in chart.panels
+        ]
+
+
+def page(sections: Sequence[Section]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("retrobench._render"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: one_line(value) if type(value) is str else value,
+    )
+    return environment.get_template("report.html").render(sections=sections, legend=figures.legend)
+
+
+def _tones(values: list[float | None], higher_is_better: bool) -> list[float]:
+    """1 for the best value, and 0 for zero or the worst, whichever is worse."""
+    merits = [v if v is None or higher_is_better else -v for v in values]
+    finite = [merit for merit in merits if merit is not None and abs(merit) != math.inf]
+    low, high = min([0, *finite] if higher_is_better else finite or [0]), max(finite, default=0)
+    return [
+        (m - low) / (high - low) if m is not None and low <= m <= high > low else 0 for m in merits
+    ]
