@@ -1,0 +1,74 @@
+"""What several rankers share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrobench import Candidates, Problem
+
+Floats = NDArray[np.float64]
+BLOCK = 2**14
+
+
+class Probabilistic:
+    """A ranker whose score is −ln p, up to a constant. It works them out once."""
+
+    _last: tuple[Problem, Floats] | None = None
+
+    def log_weights(self, problem: Problem, candidates: Candidates) -> Floats:
+        raise NotImplementedError
+
+    def score(self, problem: Problem, candidates: Candidates) -> Floats:
+        if self._last is None or self._last[0] is not problem:
+            self._last = problem, self.log_weights(problem, candidates)
+        return -self._last[1]
+
+    def log_probabilities(self, problem: Problem, candidates: Candidates) -> Floats:
+        return normalised(-self.score(problem, candidates))
+
+
+def normalised(log_weights: Floats) -> Floats:
+    shifted = log_weights - log_weights.max()
+    return shifted - np.log(np.exp(shifted).sum())
+
+
+def blocks(count: int) -> Iterator[slice]:
+    return (slice(first, first + BLOCK) for first in range(0, count, BLOCK))
+
+
+def bit_blocks(candidates: Candidates) -> Iterator[NDArray[np.uint8]]:
+    bits = candidates.bits()
+    return (bits[block] for block in blocks(len(candidates)))
+
+
+def nearest_candidates(values: Floats, points: Floats) -> tuple[Floats, NDArray[np.intp]]:
+    """For each point, the distance to the nearest candidate and its index."""
+    if values.shape[1] > 1:
+        from scipy.spatial import KDTree
+
+        return KDTree(values, balanced_tree=False).query(points)
+    line, wanted = values[:, 0], points[:, 0]
+    indices = np.searchsorted((line[1:] + line[:-1]) / 2, wanted)
+    return abs(line[indices] - wanted), indices
+
+
+def neighbour_distances(values: Floats) -> Floats:
+    """From each candidate to the nearest other one; 1 for a lone candidate."""
+    if len(values) == 1:
+        return np.ones(1)
+    if values.shape[1] > 1:
+        from scipy.spatial import KDTree
+
+        return KDTree(values, balanced_tree=False).query(values, k=2)[0][:, 1]
+    gaps = np.concatenate([[np.inf], np.diff(values[:, 0]), [np.inf]])
+    return np.minimum(gaps[:-1], gaps[1:])
+
+
+def finite_stretch(candidates: Candidates) -> Floats:
+    """`log_stretch`, with a critical point's −inf raised to just under the least other value."""
+    stretch = candidates.log_stretch
+    finite = np.isfinite(stretch)
+    return (
+        stretch if finite.all() else np.where(finite, stretch, stretch[finite].min(initial=0) - 1)
+    )

@@ -1,0 +1,13 @@
+"""The baseline."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from retrobench import Candidates, Problem
+
+
+class RandomOrder:
+    """The candidates in a random order."""
+
+    def score(self, problem: Problem, candidates: Candidates) -> NDArray[np.float64]:
+        return problem.rng.random(len(candidates))

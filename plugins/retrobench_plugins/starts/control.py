@@ -1,0 +1,13 @@
+"""Starts on which nothing can beat chance."""
+
+import numpy as np
+
+from retrobench import AnyCandidate, Dynamics
+from retrobench_plugins.starts.uniform import Uniform
+
+
+class Control:
+    """y is fixed first, from a random real; then the start is drawn evenly from its candidates."""
+
+    def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> AnyCandidate:
+        return AnyCandidate(Uniform().draw(dynamics, rng))

@@ -1,0 +1,33 @@
+"""Starts that are simple fractions."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Annotated, Any
+
+from gmpy2 import mpq
+from pydantic import Field
+
+from retrobench import Domain
+from retrobench_plugins.starts.grid import Product
+
+
+class Fractions:
+    """Fractions inside the domain, in lowest terms, with denominators from 2 to `denominator`."""
+
+    def __init__(self, denominator: Annotated[int, Field(ge=2, le=1000)] = 100) -> None:
+        self.denominator = denominator
+
+    def members(self, domain: Domain) -> Sequence[Any]:
+        axes = [_fractions(side.low, side.high, self.denominator) for side in domain.sides]
+        return axes[0] if len(axes) == 1 else Product(axes)
+
+
+@lru_cache(maxsize=8)
+def _fractions(low: Any, high: Any, largest: int) -> tuple[Any, ...]:
+    return tuple(
+        mpq(p, q)
+        for q in range(2, largest + 1)
+        for p in range(math.floor(low * q) + 1, math.ceil(high * q))
+        if math.gcd(p, q) == 1
+    )

@@ -1,0 +1,56 @@
+"""Starts that are random reals: their bits never run out, so none is simple."""
+
+import numpy as np
+
+from retrobench import Dynamics, InputError, Number
+
+
+def random_between(low: object, high: object, rng: np.random.Generator) -> Number:
+    return Number(f"{low}+({high}-({low}))*random({rng.integers(2**63)})")
+
+
+class Uniform:
+    """Random reals, drawn evenly from the domain (on the plane, from its window)."""
+
+    def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> list[Number]:
+        return [random_between(side.low, side.high, rng) for side in dynamics.domain.sides]
+
+
+class UniformBox:
+    """Random reals, with each coordinate between `low` and `high` (one value, or one each)."""
+
+    def __init__(
+        self, low: list[Number] | Number = Number(-1), high: list[Number] | Number = Number(1)
+    ) -> None:
+        self.low, self.high = low, high
+
+    def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> list[Number]:
+        lows, highs = (_corner(corner, dynamics.dimension) for corner in (self.low, self.high))
+        if any(float(low) >= float(high) for low, high in zip(lows, highs, strict=True)):
+            raise InputError("low must be under high in each coordinate")
+        return [random_between(low, high, rng) for low, high in zip(lows, highs, strict=True)]
+
+
+class UniformDisc:
+    """Random points within `radius` of the origin."""
+
+    def __init__(self, radius: Number = Number(1)) -> None:
+        self.radius = radius
+        self.box = UniformBox(Number(f"-({radius})"), radius)
+
+    def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> list[Number]:
+        while True:
+            point = self.box.draw(dynamics, rng)
+            if np.linalg.norm(list(map(float, point))) <= float(self.radius):
+                return point
+
+
+def _corner(corner: list[Number] | Number, dimension: int) -> list[Number]:
+    if isinstance(corner, Number):
+        value = complex(corner)
+        corner = (
+            [Number(value.real), Number(value.imag)] if corner.is_complex else [corner] * dimension
+        )
+    if len(corner) != dimension:
+        raise InputError(f"a corner needs {dimension} coordinate(s), not {len(corner)}")
+    return corner
