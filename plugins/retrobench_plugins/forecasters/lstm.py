@@ -136,7 +136,8 @@ def _least_squares(
     cut = len(vectors) - len(vectors) // 4
     rows = spread_out(cut, max(1, LM_RESIDUALS // targets.shape[1]))
     path = levenberg_marquardt(network, start, vectors[rows], targets[rows, :, None], iterations)
-    outputs = jax.jit(lambda point: jax.vmap(network, (None, 0))(point, vectors[cut:])[..., 0])
+    held_back = jnp.asarray(vectors[cut:])
+    outputs = jax.jit(lambda point: jax.vmap(network, (None, 0))(point, held_back)[..., 0])
     return min([start, *path], key=lambda p: np.sum((np.asarray(outputs(p)) - targets[cut:]) ** 2))
 
 

@@ -58,8 +58,8 @@ class Polynomial(DelayForecaster):
 def _refined(series: Array, shape: Shape) -> Autoregression:
     """Iterative refinement: fits in float64 what is left over in high precision.
 
-    The solver's own rounding is larger than the data's. Once it is gone, the
-    coefficients average the data's rounding away, and are better than any float64.
+    The solver's own rounding is larger than the data's. Once it is gone, the coefficients average
+    the data's rounding away, and are better than any float64.
     """
     vectors, targets = shape.embedding.examples(series)
     rounded = vectors.astype(float)
