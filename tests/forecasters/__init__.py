@@ -1,0 +1,1 @@
+"""A regular package, so that benchmarks/forecasters.py does not shadow it."""
