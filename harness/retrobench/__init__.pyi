@@ -7,7 +7,8 @@ from ._api.explaining import explain as explain
 from ._api.reading import compare as compare, leaderboard as leaderboard
 from ._api.reporting import report as report
 from ._api.retrodicting import retrodict as retrodict
-from ._api.running import load as load, run as run, save as save
+from ._api.running import run as run
+from ._api.storing import load as load, save as save
 from ._errors import HarnessError as HarnessError, InputError as InputError
 from ._maps.candidates import Candidates as Candidates
 from ._maps.domain import Box as Box, Domain as Domain, Interval as Interval, Plane as Plane

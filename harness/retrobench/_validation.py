@@ -70,7 +70,8 @@ def validated(model: type[M], table: object, noun: str = "key", also: tuple[str,
         first = error.errors()[0]
         key, *inner = first["loc"] or ("",)
         if first["type"] == "missing":
-            raise InputError(f"the {noun} {key!r} is missing") from None
+            absent = ".".join(map(str, first["loc"]))
+            raise InputError(f"the {noun} {absent!r} is missing") from None
         if first["type"] == "too_short" and not first["input"]:
             cause = "the list is empty"
         elif first["type"] == "value_error":

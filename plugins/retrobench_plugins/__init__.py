@@ -78,6 +78,18 @@ def retrobench_series() -> dict[str, str]:
 
 @hookimpl
 def retrobench_forecasters() -> dict[str, str]:
-    from retrobench_plugins.forecasters import FORECASTERS
-
-    return FORECASTERS
+    forecasters = {
+        "persistence": "baselines:Persistence",
+        "mean": "baselines:Mean",
+        "fft": "fft:Fourier",
+        "kalman": "kalman:Kalman",
+        "ekf": "ekf:ExtendedKalman",
+        "arima": "arima:Arima",
+        "lstm": "lstm:Lstm",
+        "analogue": "analogue:Analogue",
+        "local-linear": "local_linear:LocalLinear",
+        "esn": "esn:EchoState",
+        "sklearn": "sklearn_regressor:SklearnRegressor",
+        "polynomial": "polynomial:Polynomial",
+    }
+    return _within("forecasters", forecasters)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from numpy.typing import NDArray
@@ -77,10 +78,14 @@ class Scoring:
     def describe(self, key: Mapping[str, object]) -> list[str]:
         """A cell or a group in words: `logistic`, `n=10`."""
         return [
-            value if isinstance(value, str) else f"{name}={value:.12g}".replace("e-0", "e-")
+            value if isinstance(value, str) else f"{name}={_short(value)}"
             for name, value in key.items()
             if value != self.defaults.get(name) or len(key) == 1
         ]
+
+
+def _short(value: Any) -> str:
+    return f"{Decimal(repr(value)):e}" if 0 < value < 0.001 else f"{value:.12g}"
 
 
 SECONDS = Metric("seconds", "seconds\na call", lambda column: column("seconds"), style="small")

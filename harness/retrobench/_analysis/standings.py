@@ -77,7 +77,9 @@ class Standings:
         self._values: dict[str, tuple[NDArray[Any], NDArray[np.bool_]]] = {}
         self._columns: dict[str, NDArray[Any]] = {}
         asked = [scoring.metric(name) for name in metrics]
-        shown = asked + [metric for metric in map(scoring.metric, usual) if self.is_defined(metric)]
+        shown = asked + [
+            metric for metric in map(scoring.metric, usual) if self.cells_with(metric, self.overall)
+        ]
         self.metrics = list({metric.name: metric for metric in shown}.values()) or [self.detail]
 
     @cached_property
@@ -121,8 +123,10 @@ class Standings:
             return None
         return 1 + sum(merit < self._merit[column] for merit in self._merit)
 
-    def is_defined(self, metric: Metric) -> bool:
-        return bool(self._evaluated(metric)[1].any())
+    def cells_with(self, metric: Metric, group: Group) -> list[str]:
+        """The group's cells in which the metric has a meaning."""
+        defined = self._evaluated(metric)[1]
+        return [cell for cell in group.cells if defined[self.results.cells[cell][0]]]
 
     def values(self, metric: Metric) -> NDArray[Any]:
         """Problems × entrants."""
@@ -179,8 +183,7 @@ class Standings:
         self, metric: Metric, group: Group, resample: bool
     ) -> tuple[Means | None, list[int]]:
         """The means, each column divided by 2^shift so that floats can hold it."""
-        values, defined = self._evaluated(metric)
-        cells = [cell for cell in group.cells if defined[self.results.cells[cell][0]]]
+        values, cells = self.values(metric), self.cells_with(metric, group)
         shifts = [0] * len(self.entrants)
         if not cells:
             return None, shifts

@@ -5,15 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from retrobench._plugins.call_syntax import split_list
-from retrobench._results import file
-from retrobench._results.results import Results
 
-ResultsSource = Results | Path | str
 PluginFiles = Sequence[Path | str] | Path | str
-
-
-def results_from(source: ResultsSource) -> Results:
-    return source if isinstance(source, Results) else file.load(Path(source))
 
 
 def listed(value: object) -> list[Any]:

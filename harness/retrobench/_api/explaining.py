@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from retrobench._api.arguments import PluginFiles, ResultsSource, listed, results_from
+from retrobench._api.arguments import PluginFiles, listed
 from retrobench._api.running import planned
+from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError, unknown
 from retrobench._plugins import registry
 from retrobench._plugins.spec import name_of
@@ -37,7 +38,7 @@ def explain(
     `method` is a label in the results, or the class or function that was run under its name.
     What it raises is raised here, unless `catch` puts the traceback in the output instead.
     """
-    loaded, label = results_from(results), name_of(method)
+    loaded, label = load(results), name_of(method)
     if label not in loaded.methods:
         raise unknown("method", label, loaded.methods)
     column, run = loaded.methods.index(label), loaded.header["runs"][0]

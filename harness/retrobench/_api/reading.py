@@ -4,7 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from retrobench._analysis import comparison
 from retrobench._analysis.standings import Standings
-from retrobench._api.arguments import ResultsSource, listed, names, results_from
+from retrobench._api.arguments import listed, names
+from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError
 from retrobench._render.comparison import Verdict
 from retrobench._render.leaderboard import Leaderboard, Spread
@@ -27,7 +28,7 @@ def leaderboard(
     """
     if not results:
         raise InputError("a leaderboard needs results")
-    merged = merge([results_from(source) for source in results])
+    merged = merge([load(source) for source in results])
     scoring = track_named(merged.track).scoring
     conditions: dict[str, Sequence[object]] = {k: listed(v) for k, v in (where or {}).items()}
     scoring.check_keys(list(conditions))
@@ -41,5 +42,5 @@ def compare(old: ResultsSource, new: ResultsSource, *, tolerance: float | None =
 
     `tolerance` is in bits of mean log2 rank, or a share of the old horizon.
     """
-    before, after = results_from(old), results_from(new)
+    before, after = load(old), load(new)
     return Verdict(comparison.compare(before, after, track_named(before.track).scoring, tolerance))

@@ -7,8 +7,9 @@ from typing import Literal
 
 from retrobench._analysis.charts import cost_chart
 from retrobench._analysis.standings import Standings
-from retrobench._api.arguments import ResultsSource, listed, results_from
+from retrobench._api.arguments import listed
 from retrobench._api.reading import compare
+from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError
 from retrobench._files import check_writable, replacing
 from retrobench._render.figures import save_chart
@@ -54,6 +55,6 @@ def report(
 
 def _by_track(sources: Iterable[ResultsSource]) -> dict[str, Results]:
     parts = defaultdict(list)
-    for results in map(results_from, sources):
+    for results in map(load, sources):
         parts[results.track].append(results)
     return {track: merge(each) for track, each in parts.items()}

@@ -76,18 +76,8 @@ def run(
         rules = {"track": track.name, "scoring_version": track.scoring_version}
         results = assemble(resolved, plan, outcomes, track.score_fields, provenance, rules)
     if out is not None:
-        save(results, out)
+        file.save(results, Path(out))
     return results
-
-
-def save(results: Results, path: Path | str) -> None:
-    """Writes a results file, whole or not at all. A name that ends in .gz is compressed."""
-    file.save(results, Path(path))
-
-
-def load(path: Path | str) -> Results:
-    """Reads a results file, and refuses one that is truncated or altered."""
-    return file.load(Path(path))
 
 
 def planned(

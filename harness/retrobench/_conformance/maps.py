@@ -129,7 +129,7 @@ def map_checks(spec: Spec) -> list[Check]:
         Check(
             "runs in every arithmetic",
             trial.every_arithmetic,
-            "x is an array: use operators and xp.sqrt, xp.where and the like, not math, numpy or `if`",
+            "x is an array: use operators, xp.sqrt, xp.where and so on, not math, numpy or `if`",
             vital=True,
         ),
         Check(

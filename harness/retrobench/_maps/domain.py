@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from retrobench._errors import InputError
 from retrobench._numbers.arithmetic import Arithmetic, elementwise
-from retrobench._numbers.number import Number
+from retrobench._numbers.number import Number, complex_text
 
 State = NDArray[Any]
 Point = tuple[Number, ...]
@@ -46,7 +46,7 @@ class Domain:
         many = isinstance(value, list | tuple | np.ndarray)
         parts = tuple(map(Number, value if many else [value]))  # type: ignore[call-overload]
         if self.is_complex and len(parts) == 2:
-            return (Number(f"{parts[0]}+({parts[1]})*1j"),)
+            return (Number(complex_text(*parts)),)
         if len(parts) != self.components:
             raise InputError(
                 f"{point_text(parts)} has {len(parts)} coordinate(s), "

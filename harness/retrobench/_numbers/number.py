@@ -35,7 +35,7 @@ class Number:
         elif isinstance(value, mpfr) and gmpy2.is_finite(value):
             self._text, self._evaluate, self.rational = None, None, mpq(value)
         elif isinstance(value, mpc):
-            self._parse(f"{Number(value.real)}+({Number(value.imag)})*1j")
+            self._parse(complex_text(Number(value.real), Number(value.imag)))
         elif isinstance(value, str | Decimal | numbers.Complex) and not isinstance(value, bool):
             self._parse(str(value).strip())
         else:
@@ -93,3 +93,9 @@ class Number:
         from pydantic_core import core_schema
 
         return core_schema.no_info_plain_validator_function(cls)
+
+
+def complex_text(real: Number, imaginary: Number) -> str:
+    if imaginary.rational is None or "/" in (text := str(imaginary)):
+        return f"{real}+({imaginary})*1j"
+    return f"{real}{'+' * (imaginary.rational >= 0)}{text}j"

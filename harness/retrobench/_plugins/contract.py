@@ -1,6 +1,6 @@
 """What each kind of plugin is handed, and what it must offer."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retrobench._maps.candidates import Candidates
-from retrobench._maps.domain import Domain
 from retrobench._maps.dynamics import Dynamics, Floats, Map
 
 
@@ -96,18 +95,6 @@ class Ranker(Protocol):
     """Optional: `applies(problem)`, `fit(examples)`, `log_probabilities`, `describe`."""
 
     def score(self, problem: Problem, candidates: Candidates, /) -> ArrayLike: ...
-
-
-class Searcher(Protocol):
-    def search(self, problem: Problem, /) -> Iterable[object]: ...
-
-
-class FiniteStarts(Protocol):
-    def members(self, domain: Domain, /) -> Sequence[object]: ...
-
-
-class RandomStarts(Protocol):
-    def draw(self, dynamics: Dynamics, rng: np.random.Generator, /) -> object: ...
 
 
 class SeriesSource(Protocol):

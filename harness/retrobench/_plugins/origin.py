@@ -34,7 +34,7 @@ class Origin:
     def of_object(cls, factory: object) -> "Origin":
         """Only what a worker imports for itself has source: a copy may carry any state."""
         module, name = getattr(factory, "__module__", ""), getattr(factory, "__qualname__", "")
-        imported = module != "__main__" and getattr(sys.modules.get(module), name, None) is factory
+        imported = is_importable(module) and getattr(sys.modules.get(module), name, None) is factory
         return cls(module or "Python", _top_level(module) if imported else None)
 
     @property
@@ -74,6 +74,12 @@ class Origin:
             for requirement in metadata.requires(self.distribution) or []
         }
         return [release for release in installed if release.partition("-")[0] in required]
+
+
+def is_importable(module: str) -> bool:
+    """Whether a new process would find it, unlike a script or a module loaded from a path."""
+    top = module.partition(".")[0]
+    return top not in ("", "__main__") and any(f.find_spec(top, None) for f in sys.meta_path)
 
 
 def harness_origin() -> Origin:

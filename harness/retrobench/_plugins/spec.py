@@ -21,7 +21,7 @@ from retrobench._numbers.number import Number
 from retrobench._plugins import reads, registry
 from retrobench._plugins.call_syntax import format_call, parse_call
 from retrobench._plugins.contract import REQUIRED
-from retrobench._plugins.origin import Origin, file_digest
+from retrobench._plugins.origin import Origin, file_digest, is_importable
 from retrobench._plugins.parameters import Parameters
 from retrobench._seeds import digest
 from retrobench._validation import at
@@ -157,6 +157,8 @@ def _checked(
     if use is None or isinstance(use, int | float | list):
         raise InputError(f"expected the name of a {kind}, not {use!r}")
     name, supplied = name_of(use), None if isinstance(use, str) else use
+    if (module := inspect.getmodule(supplied)) and not is_importable(module.__name__):
+        cloudpickle.register_pickle_by_value(module)
     parameters = Parameters(Spec(kind, name, name, {}, supplied).factory)
     arguments = parameters.check(given, _TABLE_KEYS + also)
     for key, value in arguments.items():

@@ -27,6 +27,7 @@ SUFFIXES = (".svg", ".pdf", ".png")
 _WIDTH, _HEIGHT, _ROW = 4.2, 3.0, 0.2
 """In inches: a panel, and a row of bars or boxes."""
 _POINTS = 4000
+_BACKING = {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0}
 _STYLE = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -150,7 +151,9 @@ def _draw_rows(axes: Axes, rows: Sequence[Trace], palette: Palette) -> None:
         )
         axes.barh(places, value, 0.7, color=colours)
         for place, end, number in zip(places, np.fmax(value, high), value, strict=True):
-            axes.text(end, int(place), f" {number_text(number)}", va="center", fontsize=7)
+            axes.text(
+                end, int(place), f" {number_text(number)}", va="center", fontsize=7, bbox=_BACKING
+            )
     else:
         low, first, median, third, high = np.percentile(
             [t.x for t in rows], range(0, 101, 25), axis=1

@@ -45,6 +45,11 @@ class Leaderboard(Printable):
         sizes = f"{_counted(problems, 'problem')} in {_counted(cells, 'cell')}"
         spread = "[95% interval]" if self._spread == "ci" else "± standard deviation"
         notes = [f"Mean {spread}, with cells weighted equally."]
+        notes += [
+            f"{metric.label}: over the {_counted(count, 'cell')} where it is defined."
+            for metric in metrics
+            if (count := len(standings.cells_with(metric, group))) < cells
+        ]
         if any("+" in text for column in columns for text in column):
             notes.append("+ marks a lower bound: a forecast was still right at its last step.")
         notes += [f"Note: {note}" for note in results.header.get("notes", [])]

@@ -3,7 +3,7 @@
 import base64
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ import jinja2
 import numpy as np
 
 from retrobench._analysis.charts import Chart
+from retrobench._analysis.scoring import Metric
 from retrobench._analysis.standings import Standings
 from retrobench._plugins.call_syntax import format_call
 from retrobench._render import figures
@@ -92,19 +93,13 @@ class Section:
     def heat_map(self) -> dict[str, Any]:
         standings, metric = self.standings, self.standings.metrics[0]
         every = standings.groups(["cell"])
-        cells, columns = every[:_HEAT_CELLS], []
-        for cell in cells:
-            estimates = standings.estimates(metric, cell, intervals=False)
-            values = [estimates[i].value for i in self.ranked]
-            tones = _tones(values, metric.higher_is_better)
-            columns.append(
-                [
-                    Shaded(number_text(v, metric.style), t)
-                    for v, t in zip(values, tones, strict=True)
-                ]
-            )
+        cells = every[:_HEAT_CELLS]
+        estimates = (standings.estimates(metric, cell, intervals=False) for cell in cells)
+        values = [[each[i].value for i in self.ranked] for each in estimates]
+        shade = _shading([value for column in values for value in column], metric)
+        columns = [list(map(shade, column)) for column in values]
         names = [cell.cells[0] for cell in cells]
-        note = f"Mean {metric.label}. The darker, the nearer the best method in that cell."
+        note = f"Mean {metric.label}. Darker is better."
         note += f" The first {len(cells)} of {len(every)} cells." * (len(every) > len(cells))
         if len(cells) > len(self.ranked):
             rows = [[name, *column] for name, column in zip(names, columns, strict=True)]
@@ -189,11 +184,14 @@ def page(sections: Sequence[Section]) -> str:
     return environment.get_template("report.html").render(sections=sections, legend=figures.legend)
 
 
-def _tones(values: list[float | None], higher_is_better: bool) -> list[float]:
-    """1 for the best value, and 0 for zero or the worst, whichever is worse."""
-    merits = [v if v is None or higher_is_better else -v for v in values]
-    finite = [merit for merit in merits if merit is not None and abs(merit) != math.inf]
-    low, high = min([0, *finite] if higher_is_better else finite or [0]), max(finite, default=0)
-    return [
-        (m - low) / (high - low) if m is not None and low <= m <= high > low else 0 for m in merits
-    ]
+def _shading(values: list[float | None], metric: Metric) -> Callable[[float | None], Shaded]:
+    """One scale for all cells: from zero, or else the worst value, to the best."""
+    finite = [value for value in values if value is not None and abs(value) != math.inf] or [0]
+    worst, best = (0, max(finite)) if metric.higher_is_better else (max(finite), min(finite))
+
+    def shade(value: float | None) -> Shaded:
+        known = value is not None and abs(value) != math.inf and best != worst
+        tone = ((value or 0) - worst) / (best - worst) if known else 0
+        return Shaded(number_text(value, metric.style), min(max(tone, -1), 1))
+
+    return shade

@@ -3,16 +3,17 @@
 import gzip
 import json
 import zlib
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import from_json, to_json
 
 from retrobench import _limits
 from retrobench._errors import InputError
 from retrobench._files import replacing
-from retrobench._results.results import STATUSES, Results, completed
+from retrobench._results.results import Results, completed
 from retrobench._validation import validated, within
 
 FORMAT_VERSION = 1
@@ -32,10 +33,19 @@ class _Run(_Open):
     environment: dict[str, str]
 
 
+class _Method(_Open):
+    label: str
+    parameters: dict[str, Any]
+    distribution: str | None
+    version: str | None
+    source_digest: str | None
+
+
 class _Header(_Open):
     track: str
     scoring_version: int
-    runs: list[_Run]
+    runs: Annotated[list[_Run], Field(min_length=1)]
+    methods: list[_Method]
 
 
 def save(results: Results, path: Path) -> None:
@@ -43,7 +53,7 @@ def save(results: Results, path: Path) -> None:
         stream = gzip.GzipFile("", "wb", 6, file, mtime=0) if path.suffix == ".gz" else file
         stream.write(json.dumps(results.header, default=str).encode() + b"\n")
         for first in range(0, len(results.rows), 4096):
-            lines = map(to_json, results.rows[first : first + 4096])
+            lines = map(partial(to_json, inf_nan_mode="null"), results.rows[first : first + 4096])
             stream.write(b"\n".join(lines) + b"\n")
         if stream is not file:
             stream.close()
@@ -54,8 +64,6 @@ def load(path: Path) -> Results:
         header, *rows = _read(path) or [None]
         _check_header(header)
         try:
-            if not {row["status"] for row in rows} <= set(STATUSES):
-                raise InputError(f"a row's status is none of {', '.join(STATUSES)}")
             return completed(header, rows, str(path))
         except (KeyError, TypeError) as error:
             raise InputError(
@@ -77,7 +85,7 @@ def _read(path: Path) -> list[Any]:
                 if not records and line.strip():
                     records.append(json.loads(line))
                 elif line.strip():
-                    records.append(from_json(line))
+                    records.append(from_json(line, allow_inf_nan=False))
     except InputError:
         raise
     except (EOFError, zlib.error):
@@ -99,7 +107,7 @@ def _check_header(header: Any) -> None:
         raise InputError("it is not a results file: line 1 is not a retrobench header")
     if header.get("format_version") != FORMAT_VERSION:
         raise InputError(
-            f"its format version is {header.get('format_version')}, and this retrobench reads "
+            f"its format version is {header.get('format_version')!r}, and this retrobench reads "
             f"version {FORMAT_VERSION}; upgrade retrobench"
         )
     validated(_Header, header)

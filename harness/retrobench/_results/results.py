@@ -16,7 +16,6 @@ from retrobench._suite.plan import Row
 from retrobench._suite.suite import matching
 
 FAILURES = ("error", "invalid", "timeout", "crash")
-STATUSES = ("ok", "skipped", *FAILURES)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,11 +64,8 @@ class Results:
     def column(self, key: str) -> NDArray[Any]:
         """Problems × methods. Floats, with NaN for no value, unless a number is past 2⁴⁰⁰."""
         if key not in self._columns:
-            try:
-                values = list(map(itemgetter(key), self.rows))
-                array = np.array(values) if key == "status" else numbers(values)
-            except (KeyError, TypeError, ValueError):
-                raise InputError(f"{self.source}: a row has no number for {key!r}") from None
+            values = list(map(itemgetter(key), self.rows))
+            array = np.array(values) if key == "status" else numbers(values)
             self._columns[key] = array.reshape(-1, len(self.methods))
         return self._columns[key]
 

@@ -1,17 +1,15 @@
 """Any scikit-learn regressor as a forecaster."""
 
-import difflib
 import warnings
-from functools import cache
 from typing import Any
 
 import numpy as np
 from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import get_tags
-from sklearn.utils.discovery import all_estimators
 
-from retrobench import Context, InputError
+from retrobench import Context
+from retrobench_plugins.estimators import NamedEstimator
 from retrobench_plugins.forecasters._closed_loop import Autoregression, Model
 from retrobench_plugins.forecasters._delay_forecaster import DelayForecaster
 from retrobench_plugins.forecasters._embedding import Embedding
@@ -30,14 +28,7 @@ class SklearnRegressor(DelayForecaster):
         delay: Count | None = None,
     ) -> None:
         super().__init__(lags, delay)
-        self._class = _regressor_class(estimator)
-        self.params = params or {}
-        try:
-            regressor = self._class(**self.params)
-            if hasattr(regressor, "_parameter_constraints"):
-                regressor._validate_params()  # or a bad value would surface only in `fit`
-        except (TypeError, ValueError) as error:
-            raise InputError(f"bad params for {estimator}: {error}") from error
+        self._estimator = NamedEstimator("regressor", estimator, params)
 
     def _learn(self, series: Array, candidates: list[Embedding], context: Context) -> Model:
         embedding = choose_embedding(series, candidates)
@@ -52,19 +43,7 @@ class SklearnRegressor(DelayForecaster):
             return super().predict(history, steps)
 
     def _fitted(self, vectors: Array, column: Array, context: Context) -> Any:
-        regressor = self._class(**self.params)
-        if "random_state" in regressor.get_params() and "random_state" not in self.params:
-            # Sharing the bit generator leaves it untouched unless the regressor really draws.
-            regressor.set_params(random_state=np.random.RandomState(context.rng.bit_generator))
+        regressor = self._estimator.build(context.rng)
         targets = column if get_tags(regressor).target_tags.single_output else column[:, None]
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             return regressor.fit(vectors, targets)
-
-
-@cache
-def _regressor_class(name: str) -> Any:
-    known = dict(all_estimators(type_filter="regressor"))
-    if name not in known:
-        nearest = difflib.get_close_matches(name.rpartition(".")[2], known, n=1, cutoff=0)[0]
-        raise InputError(f"unknown scikit-learn regressor {name!r}; did you mean {nearest!r}?")
-    return known[name]

@@ -16,9 +16,12 @@ Line = tuple[int, str]
 """Its number in the file, and its text."""
 
 _SAMPLE = 500
+_PLAIN = {0x2212: "-", 0xA0: " "} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+"""The minus sign, the no-break space and full-width characters, as their plain twins."""
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 _NUMBER_LIKE = re.compile(r"[+-]?[.,]?\d[\d.,eE+\-'% ]*")
-_GAPS = {"", "-", "--", "?", "na", "n/a", "#n/a", "nan", "null", "none", "inf", "+inf", "-inf"}
+_SPREADSHEET_ERROR = r"#[A-Z][A-Z/0]+[!?]?"
+_GAP = re.compile(rf"|-+|\?|{_SPREADSHEET_ERROR}|(?i:n/?a|nan|null|none|[+-]?inf(inity)?)")
 _COMMA_NUMBER = re.compile(r"[+-]?\d+,\d+([eE][+-]?\d+)?")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}[{mark}]\d{{3}}") for mark in ".,"}
 _INDEX_NAMES = {"", "t", "time", "index", "n", "step", "sample"}
@@ -28,14 +31,17 @@ def read_delimited(
     text: str, columns: Sequence[Column] | None, decimal: str | None
 ) -> NDArray[np.float64]:
     """Time × the chosen columns."""
-    text = text.translate({0x2212: "-", 0xA0: " "})
-    lines = [each for each in enumerate(text.split("\n"), 1) if not _is_remark(each[1])]
+    every = text.translate(_PLAIN).split("\n")
+    columns = [c.translate(_PLAIN) if isinstance(c, str) else c for c in columns or ()]
+    lines = [each for each in enumerate(every, 1) if not _is_remark(each[1])]
     delimiter = _delimiter([line for _, line in lines if line.strip(',; \t"')], decimal)
     above, body = _parted(lines, delimiter)
     width = Counter(len(_trimmed(row)) for row in _rows(body[:_SAMPLE], delimiter)).most_common(1)[
         0
     ][0]
-    names = _names(above, delimiter, width)
+    comment = every[body[0][0] - 2] if body[0][0] > 1 else ""  # where numpy writes its heading
+    names = _names(above or [(0, comment.lstrip("# "))], delimiter, width, columns)
+    _refuse_a_total(body, delimiter)
     width = max(width, len(names))
     chosen = [_position(column, names, width) for column in columns] if columns else range(width)
     cells = _cells(body, delimiter, width, chosen)
@@ -49,7 +55,7 @@ def read_delimited(
 def _is_remark(line: str) -> bool:
     """A blank line or a comment. A spreadsheet's #N/A is neither."""
     text = line.strip()
-    return not text or (text[0] == "#" and not re.match(r"#[A-Z][A-Z/0]+[!?]?($|[,;\t])", text))
+    return not text or (text[0] == "#" and not re.match(rf"{_SPREADSHEET_ERROR}($|[,;\t])", text))
 
 
 def _delimiter(lines: list[str], decimal: str | None) -> str:
@@ -127,9 +133,13 @@ def _parted(lines: list[Line], delimiter: str) -> tuple[list[Line], list[Line]]:
 
     def is_data(row: list[str], kind: tuple[bool, ...]) -> bool:
         """A first row with a gap or a stray word is data, to be reported, and no title."""
-        gaps_only = bool(row) and all(cell.lower() in _GAPS for cell in row)
+        gaps_only = bool(row) and all(map(_GAP.fullmatch, row))
         numbered = any(mine and theirs for mine, theirs in zip(kind, usual, strict=False))
         prose = delimiter == " " and len(row) != len(usual) and not all(kind)
+        prose &= not (
+            len(row) == len(usual) + 1 and any(re.fullmatch(r"-?\d+[.,]\d+", c) for c in row)
+        )
+        numbered |= delimiter == " " and any(kind)
         return kind == usual or gaps_only or (numbered and not prose)
 
     first = next(i for i, each in enumerate(zip(rows, kinds, strict=True)) if is_data(*each))
@@ -145,19 +155,26 @@ def _parted(lines: list[Line], delimiter: str) -> tuple[list[Line], list[Line]]:
     return [line for line, row in zip(lines[:first], rows, strict=False) if row], lines[first:end]
 
 
-def _names(above: list[Line], delimiter: str, width: int) -> list[str]:
-    """The nearest line above the data that has a name for each column."""
-    if above and delimiter == " " and width == 1:
-        return [above[-1][1].strip(' \t"')]
-    rows = [_trimmed(row) for row in _rows(above, delimiter)]
-    return next(
-        (
-            row
-            for row in reversed(rows)
-            if len(row) == width or (len(row) > width and delimiter != " ")
-        ),
-        [],
-    )
+def _names(above: list[Line], delimiter: str, width: int, wanted: Sequence[Column]) -> list[str]:
+    """The last line above the data with a name for each column; with the wanted ones, if any."""
+    if delimiter == " " and width == 1:
+        rows = [[text.strip(' \t"')] for _, text in above]
+    else:
+        rows = [_trimmed(row) for row in _rows(above, delimiter)]
+    full = [row for row in rows if len(row) == width or (len(row) > width and delimiter != " ")]
+    asked = {column.strip().lower() for column in wanted if isinstance(column, str)}
+    names = ([row for row in full if asked <= set(map(str.lower, row))] or full or [[]])[-1]
+    if width == 1 and names and names is not rows[-1] and not re.fullmatch(r"[(\[].*", rows[-1][0]):
+        raise InputError(f"line {above[-1][0]}: {rows[-1][0]!r} is not a finite number")
+    return names if any(names) else []
+
+
+def _refuse_a_total(body: list[Line], delimiter: str) -> None:
+    for cell in next(_rows(body[-1:], delimiter)):
+        if re.fullmatch(r"(?i)\s*(grand |sub)?(total|sum|summe|mean|average|count)s?:?\s*", cell):
+            raise InputError(
+                f"line {body[-1][0]}: the row {cell.strip()!r} is no sample; delete it"
+            )
 
 
 def _position(column: Column, names: list[str], width: int) -> int:
@@ -227,7 +244,11 @@ def _numbers(cells: list[str], mark: str, body: list[Line]) -> NDArray[np.float6
     except ValueError:
         bad = next(i for i, text in enumerate(plain) if "," in text or not _NUMBER.fullmatch(text))
     what = "a value is missing" if not cells[bad] else f"{cells[bad]!r} is not a finite number"
-    hint = f" (decimals are marked with {mark!r})" if _NUMBER_LIKE.fullmatch(cells[bad]) else ""
+    hint = (
+        f" (decimals are marked with {mark!r}, and thousands not at all)"
+        if _NUMBER_LIKE.fullmatch(cells[bad])
+        else ""
+    )
     advice = "; if this column is not the series, choose `column`" if bad == 0 else ""
     raise InputError(f"line {body[bad][0]}: {what}{hint}{advice}")
 

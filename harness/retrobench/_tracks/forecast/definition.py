@@ -2,7 +2,7 @@
 
 from retrobench._tracks.forecast.charts import charts
 from retrobench._tracks.forecast.planning import SCORING_VERSION, Case, plan
-from retrobench._tracks.forecast.scoring import SCORING, score_fields
+from retrobench._tracks.forecast.scoring import SCORING, ForecastRow, score_fields
 from retrobench._tracks.track import Track
 
 TRACK = Track(
@@ -12,6 +12,7 @@ TRACK = Track(
     keys=tuple(Case.model_fields),
     plan=plan,
     score_fields=score_fields,
+    row=ForecastRow,
     scoring=SCORING,
     charts=charts,
 )

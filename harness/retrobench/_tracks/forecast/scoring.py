@@ -1,16 +1,36 @@
 """What a forecast row says, and the metrics and baselines made of the rows."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NotRequired
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._analysis.scoring import SECONDS, Columns, Gate, Layout, Metric, Scoring
 from retrobench._results.results import Results, numbers
+from retrobench._results.rows import CommonRow
 from retrobench._suite.plan import Outcome, Row
 
 _FIELDS = ("horizon", "tracked", "error", "correct", "train_error", "train_correct")
+
+
+class ForecastRow(CommonRow):
+    series: str
+    noise: float
+    protocol: str
+    repeat: int
+    origin: int
+    steps: int
+    symbols: int | None
+    lyapunov: float | None
+    reference: int | None
+    horizon: int
+    tracked: float
+    error: float | None
+    correct: int | None
+    train_error: float | None
+    train_correct: int | None
+    sample: NotRequired[dict[str, list[float | None]]]
 
 
 def score_fields(problem: Row, outcome: Outcome, position: int) -> Row:

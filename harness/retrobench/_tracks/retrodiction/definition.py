@@ -3,7 +3,7 @@
 from retrobench._tracks.retrodiction.cases import Case
 from retrobench._tracks.retrodiction.charts import charts
 from retrobench._tracks.retrodiction.planning import SCORING_VERSION, plan
-from retrobench._tracks.retrodiction.scoring import SCORING, score_fields
+from retrobench._tracks.retrodiction.scoring import SCORING, RetrodictionRow, score_fields
 from retrobench._tracks.track import Track
 
 TRACK = Track(
@@ -13,6 +13,7 @@ TRACK = Track(
     keys=("train", *Case.model_fields),
     plan=plan,
     score_fields=score_fields,
+    row=RetrodictionRow,
     scoring=SCORING,
     charts=charts,
 )

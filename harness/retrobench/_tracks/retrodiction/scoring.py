@@ -10,10 +10,33 @@ from numpy.typing import NDArray
 from retrobench import _limits
 from retrobench._analysis.scoring import SECONDS, Columns, Gate, Layout, Metric, Scoring
 from retrobench._results.results import FAILURES, Results, numbers
+from retrobench._results.rows import CommonRow
 from retrobench._suite.plan import Outcome, Row
 from retrobench._tracks.retrodiction.cases import DEFAULT_DIGITS
 from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_prefix_code, mean_rank
 from retrobench._tracks.retrodiction.session import LONGEST_CODE
+
+
+class RetrodictionRow(CommonRow):
+    question: str
+    map: str
+    n: int
+    noise: float
+    observation_noise: float
+    digits: int
+    family: str
+    branches: int
+    start: str
+    start_values: list[float | None]
+    distance: float
+    m: int
+    floor: float | None
+    floor_log2_rank: float | None
+    rank_lo: int
+    rank_hi: int
+    rank: float | int
+    log2_rank: float
+    code_bits: float | None
 
 
 def score_fields(problem: Row, outcome: Outcome, position: int) -> Row:
@@ -54,8 +77,9 @@ def _above_floor(column: Columns) -> NDArray[np.float64]:
 
 def _within(places: int) -> Callable[[Columns], NDArray[np.float64]]:
     def chance_of_a_hit(column: Columns) -> NDArray[np.float64]:
-        low, high = column("rank_lo"), column("rank_hi")
-        share = (np.clip(places - low + 1, 0, high - low + 1) / (high - low + 1)).astype(float)
+        ends = (column(key) for key in ("rank_lo", "rank_hi"))
+        low, high = (np.where(end > 1e300, 1e300, end).astype(float) for end in ends)
+        share = np.clip(places - low + 1, 0, high - low + 1) / (high - low + 1)
         return np.where(np.isin(column("status"), FAILURES), 0, share)
 
     return chance_of_a_hit

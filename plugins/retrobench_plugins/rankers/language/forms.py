@@ -47,9 +47,8 @@ class Positional:
     usual_places: float
 
     def bits(self, places: Any) -> Any:
-        places = np.maximum(places, 1)
-        digits = (places - 1) * math.log2(self.base) + math.log2(self.base - 1)
-        return _length(places, self.usual_places) + digits - math.log2(self.prior)
+        digits = places * math.log2(self.base) + np.where(places, math.log2(1 - 1 / self.base), 0)
+        return _length(places + 1, self.usual_places) + digits - math.log2(self.prior)
 
     def shortest(self, bits: float) -> Descriptions:
         parts, places = [Descriptions.rational(self.bits(0), [0], 1)], 1
@@ -165,7 +164,7 @@ class ClosedForms:
         return table[np.argsort(table.value)]
 
 
-DECIMALS = Positional(base=10, prior=0.35, usual_places=3)
+DECIMALS = Positional(base=10, prior=0.35, usual_places=4)
 BINARY = Positional(base=2, prior=0.05, usual_places=8)
 FRACTIONS = Fractions()
 CLOSED_FORMS = ClosedForms()
