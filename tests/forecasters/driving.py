@@ -1,4 +1,4 @@
-"""Series with known answers, and a driver that needs no harness. The benchmarks use it too."""
+"""Series with known answers, and a plain driver that shares no code with the harness."""
 
 from functools import cache
 from pkgutil import resolve_name
@@ -9,8 +9,9 @@ import numpy as np
 from scipy.integrate import solve_ivp
 
 from retrobench import Context
-from retrobench_plugins.forecasters import FORECASTERS
+from retrobench_plugins import retrobench_forecasters
 
+FORECASTERS = retrobench_forecasters()
 TRAIN = 0.67
 TOLERANCE = 0.1
 

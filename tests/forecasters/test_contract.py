@@ -5,6 +5,7 @@ import pytest
 from scipy.stats import binom
 
 from forecasters.driving import (
+    FORECASTERS,
     build,
     fitted,
     logistic,
@@ -15,7 +16,6 @@ from forecasters.driving import (
     symbol_accuracy,
 )
 from retrobench import Context
-from retrobench_plugins.forecasters import FORECASTERS
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -1,0 +1,101 @@
+"""Small suites, and results made up for the analysis to read."""
+
+import zlib
+from pathlib import Path
+
+import pytest
+
+import retrobench
+from retrobench._results.results import Results, describe_cells
+from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_rank
+
+ROOT = Path(__file__).parents[1]
+STOCK_ZLIB = "ng" not in zlib.ZLIB_RUNTIME_VERSION
+stock_zlib = pytest.mark.skipif(not STOCK_ZLIB, reason="zlib-ng compresses to other lengths")
+
+SMALL = """
+methods = ["zlib-decimal", "random"]
+
+[[cases]]
+map = "logistic"
+n = 4
+starts = [0.11, 0.23, 0.35, 0.47, 0.59, 0.61]
+"""
+
+
+def run(methods, *, seed=0, train=None, options=None, **case):
+    """A suite of one case."""
+    suite = {"methods": methods, "seed": seed, "cases": [case]}
+    suite |= {"track": "forecast"} if "series" in case else {}
+    suite |= {"train": train} if train else {}
+    return retrobench.run(suite, **{"cache": False, "jobs": 1} | (options or {}))
+
+
+def example(map, n, start, **case):
+    (only,) = retrobench.examples({"map": map, "n": n, "starts": [start], **case})
+    return only
+
+
+def rows_of(results, method):
+    return [row for row in results.rows if row["method"] == method]
+
+
+def mean(results, method, key):
+    rows = rows_of(results, method)
+    assert {row["status"] for row in rows} == {"ok"}, rows[0]["message"]
+    return sum(row[key] for row in rows) / len(rows)
+
+
+def timeless(results):
+    return [row | {"seconds": None} for row in results.rows]
+
+
+def overall(board):
+    return {each["method"]: each for each in board.records() if each["scope"] == "overall"}
+
+
+def made_up(ranks, *, m=1024, random=False, fields=None):
+    """Results with these ranks: {method: {depth: [rank of each start]}}."""
+    rows = []
+    for n, first in next(iter(ranks.values())).items():
+        for index in range(len(first)):
+            for method, cells in ranks.items():
+                rank = int(cells[n][index])
+                problem = {
+                    "problem": f"{n}-{index}",
+                    "question": f"{n}-{index}",
+                    "draw": str(index),
+                }
+                problem |= {"cell": f"tent n={n} listed", "map": "tent", "n": n, "family": "listed"}
+                problem |= {"noise": 0.0, "observation_noise": 0.0, "digits": 30, "branches": 2}
+                problem |= {"start": str(index), "start_values": [index / len(first)], "m": m}
+                problem |= {"floor": None, "floor_log2_rank": None, "distance": 0.0}
+                score = {"rank_lo": rank, "rank_hi": rank, "rank": mean_rank(rank, rank)}
+                score |= {"log2_rank": mean_log2_rank(rank, rank), "code_bits": None}
+                call = {"status": "ok", "seconds": 0.001, "random": random, "message": ""}
+                rows.append(
+                    {"method": method} | problem | score | call | (fields or {}).get(method, {})
+                )
+    run = {"name": "made-up", "seed": 0, "command": "retrobench run made-up", "suite": {}}
+    unknown = dict.fromkeys(["distribution", "version", "source_digest"])
+    header = {
+        "format": "retrobench",
+        "format_version": 1,
+        "track": "retrodiction",
+        "scoring_version": 1,
+        "runs": [run | {"environment": {"zlib_implementation": "zlib"}}],
+        "methods": [{"label": method, "parameters": {}} | unknown for method in ranks],
+        "cells": describe_cells(rows[:: len(ranks)]),
+    }
+    return Results(header, rows)
+
+
+HOSTILE = [
+    "<script>document.title='run'</script><img src=x>",
+    "a|b *c* _d_ `e` [f](http://g) ~~h~~ &amp;",
+    "[1] \\input{x} $\\frac{$ 50% #1 ^~ ñ 混沌",
+    '=HYPERLINK("x")',
+    "@SUM(A1)",
+    "_red\x1b[31m\nline",
+]
+"""Names that would be markup, a formula or a terminal code if they were not kept text."""
