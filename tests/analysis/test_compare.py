@@ -107,3 +107,11 @@ def test_the_command_and_its_formats(cli):
     assert json.loads(
         cli("compare", "old.jsonl", "new.jsonl", "--format", "json", status=1).stdout
     )["regressed"]
+
+
+def test_only_judges_the_named_methods_and_still_misses_one_that_is_gone():
+    old = made_up({"a": {5: [2, 2]}, "b": {5: [2, 2]}})
+    new = made_up({"a": {5: [2, 2]}, "b": {5: [9, 9]}})
+    assert [change.method for change in retrobench.compare(old, new, only="a").changes] == ["a"]
+    assert retrobench.compare(old, new, only="b").regressions
+    assert retrobench.compare(old, made_up({"a": {5: [2, 2]}}), only="b").regressions

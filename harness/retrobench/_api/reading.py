@@ -37,10 +37,20 @@ def leaderboard(
     return Leaderboard(Standings(chosen, scoring, names(metric), keys), spread)
 
 
-def compare(old: ResultsSource, new: ResultsSource, *, tolerance: float | None = None) -> Verdict:
+def compare(
+    old: ResultsSource,
+    new: ResultsSource,
+    *,
+    tolerance: float | None = None,
+    only: str | Iterable[str] = (),
+) -> Verdict:
     """What changed for each method and cell; `regressions` is empty if nothing got worse.
 
-    `tolerance` is in bits of mean log2 rank, or a share of the old horizon.
+    `tolerance` is in bits of mean log2 rank, or a share of the old horizon. `only` judges just
+    these of the old methods.
     """
     before, after = load(old), load(new)
+    if kept := names(only):
+        before = before.select(only=kept)
+        after = after.select(only=[label for label in before.methods if label in after.methods])
     return Verdict(comparison.compare(before, after, track_named(before.track).scoring, tolerance))

@@ -156,11 +156,12 @@ def compare(
             help="Bits of log2 rank [default: 0.05], or a share of the horizon [default: 0.02]."
         ),
     ] = None,
+    only: Only = None,
     format: Format = "terminal",
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
 ) -> None:
     """Compare two runs; exit 1 on a regression."""
-    verdict = retrobench.compare(old, new, tolerance=tolerance)
+    verdict = retrobench.compare(old, new, tolerance=tolerance, only=only or [])
     if junit:
         check_writable(junit, ".xml")
         with replacing(junit) as stream:

@@ -4,6 +4,7 @@ import copy
 import math
 import pickle
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -72,15 +73,21 @@ class _Trial:
         if not answered:
             raise Skipped("it applies to none of the check's problems")
 
+    @cached_property
+    def first_answers(self) -> list[tuple[Question, Any, list[Any]]]:
+        """Each question, its scores and the whole answer. Fails if an input was changed."""
+        return [
+            (question, scores, session.raw_answer)
+            for question, session, scores in self.answers(self.plan, _Watched)
+        ]
+
     def same_answers(self) -> None:
-        first = [session.raw_answer for _, session, _ in self.answers(self.plan)]
-        self._fitted = b""
-        for (question, session, _), earlier in zip(self.answers(self.plan), first, strict=True):
+        first, self._fitted = self.first_answers, b""
+        for (question, session, _), (*_, earlier) in zip(
+            self.answers(self.plan), first, strict=True
+        ):
             if session.raw_answer != earlier:
                 raise Failed(f"two calls gave different answers on {question}")
-
-    def inputs_kept(self) -> None:
-        list(self.answers(self.plan, _Watched))
 
 
 class _Watched:
@@ -121,7 +128,7 @@ def _common(trial: _Trial, rng: str, shape_advice: str, at_chance: Any) -> list[
     return [
         Check(
             "inputs left alone",
-            lambda: _unless_it_raises(trial),
+            lambda: _inputs_kept(trial),
             "work on a copy, such as values.copy()",
             vital=True,
         ),
@@ -135,10 +142,10 @@ def _common(trial: _Trial, rng: str, shape_advice: str, at_chance: Any) -> list[
     ]
 
 
-def _unless_it_raises(trial: _Trial) -> None:
+def _inputs_kept(trial: _Trial) -> None:
     """Whatever else goes wrong is for the next check to report."""
     try:
-        trial.inputs_kept()
+        _ = trial.first_answers
     except (Failed, Skipped):
         raise
     except (Exception, SystemExit):
@@ -146,7 +153,7 @@ def _unless_it_raises(trial: _Trial) -> None:
 
 
 def _all_finite(trial: _Trial) -> None:
-    for question, _, scores in trial.answers(trial.plan):
+    for question, scores, _ in trial.first_answers:
         if isinstance(scores, dict) and None in scores["error"]:
             raise Failed(f"the very first step of a forecast of {question} is not finite")
 
