@@ -60,7 +60,7 @@ def catalogue(kind: str | None = None, *, plugins: PluginFiles = ()) -> Printabl
 def _described(claims: list[Entry], parameters: bool) -> list[str]:
     entry = claims[0]
     try:
-        target = registry.current().find(entry.kind, entry.name).load()
+        target = registry.current().find(entry.kind, entry.name).loaded
         if entry.kind == "suite":
             return [entry.name, str(Document.read(Path(target)).table.get("description", ""))]
         text = (inspect.getdoc(target) or "").partition("\n")[0]

@@ -80,7 +80,7 @@ def _document(run: dict[str, Any], method: object) -> Document:
         source = (
             source
             if source.is_file()
-            else Path(registry.current().find("suite", run["source"]).load())
+            else Path(registry.current().find("suite", run["source"]).loaded)
         )
     return Document(run["suite"] | {"methods": [method]}, run["source"], source.resolve().parent)
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
+import gmpy2
 import numpy as np
-from gmpy2 import mpz
 from numpy.typing import NDArray
 
 from retrobench._clock import uncharged
@@ -124,12 +124,13 @@ class Candidates:
 
     @cached_property
     def _packed(self) -> NDArray[np.uint8]:
-        d, modulus = self._tree.dynamics.dimension, 2 ** (8 * _BYTES)
-        table = np.empty((self._tree.leaf_count, d, _BYTES), dtype=np.uint8)
+        table = np.empty((self._tree.leaf_count, self._tree.dynamics.dimension, _BYTES), np.uint8)
         for block, state in self._states():
-            for axis, row in enumerate(self._tree.scaled(state, modulus)):
-                odd = (row < 0) | (row >= modulus)
-                row[odd] = abs(row[odd]) % modulus
-                data = b"".join(map(mpz.to_bytes, row, itertools.repeat(_BYTES)))
-                table[block, axis] = np.frombuffer(data, dtype=np.uint8).reshape(-1, _BYTES)
+            table[block] = np.stack(self._tree.scaled(state, 2 ** (8 * _BYTES), _low_bytes), axis=1)
         return table.reshape(len(table), -1)
+
+
+def _low_bytes(wholes: Iterator[Any]) -> NDArray[np.uint8]:
+    low = map(gmpy2.f_mod_2exp, map(abs, wholes), itertools.repeat(8 * _BYTES))
+    data = b"".join(map(gmpy2.mpz.to_bytes, low, itertools.repeat(_BYTES)))
+    return np.frombuffer(data, dtype=np.uint8).reshape(-1, _BYTES)

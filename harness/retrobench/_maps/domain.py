@@ -5,6 +5,7 @@ complex number is one component; a point of a `Box` has one for each side. *Coor
 always real, so a complex component is two.
 """
 
+from collections.abc import Iterable
 from typing import Any
 
 import gmpy2
@@ -67,8 +68,13 @@ class Domain:
         if not self.is_complex:
             return state
         if state.dtype == object:
-            return np.stack([elementwise(get, state[0]) for get in (_REAL, _IMAGINARY)])
+            return np.stack([elementwise(get, state[0]) for get in _PARTS])
         return np.stack([state[0].real, state[0].imag])
+
+    def streams(self, state: State) -> list[Iterable[Any]]:
+        """The coordinates of a precise state, to be read once."""
+        rows = state.tolist()
+        return [map(get, rows[0]) for get in _PARTS] if self.is_complex else rows
 
     def from_coordinates(self, coordinates: NDArray[Any]) -> State:
         if not self.is_complex:
@@ -162,4 +168,4 @@ def point_text(point: Point) -> str:
     return ",".join(map(str, point))
 
 
-_REAL, _IMAGINARY = mpc.real.__get__, mpc.imag.__get__
+_PARTS = mpc.real.__get__, mpc.imag.__get__

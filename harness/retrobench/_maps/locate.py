@@ -79,12 +79,10 @@ class Locator:
         return KDTree(self.values, balanced_tree=False)
 
     def _closest(self, point: Point, contenders: Indices) -> int:
-        scale = 10**self._tree.digits
-        written = self._tree.scaled(self._tree.precise(self._tree.leaves[contenders]), scale)
-        same = (written == self._tree.scaled(self._state([point]), scale)).all(axis=0)
-        if same.any():
-            return int(contenders[same.argmax()])
+        written = self._tree.written(self._tree.precise(self._tree.leaves[contenders]))
+        if (own := self._tree.written(self._state([point]))[0]) in written:
+            return int(contenders[written.index(own)])
         gaps = self.distances([point] * len(contenders), contenders.tolist())
         with self._tree.arithmetic.active():
-            limit = min(gaps) + mpq(1, scale * 10**5)
+            limit = min(gaps) + mpq(1, 10 ** (self._tree.digits + 5))
         return int(next(i for i, gap in zip(contenders, gaps, strict=True) if gap <= limit))

@@ -7,7 +7,10 @@ are right at little cost, and digits are computed only when a method reads them.
 """
 
 import itertools
+import operator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import gmpy2
@@ -91,6 +94,8 @@ class Tree:
 
     def precise(self, leaves: Indices) -> State:
         """The state of these leaves, correct to `digits` places and more."""
+        if len(leaves) < 2:
+            return self.precise_ascending(leaves)
         distinct, positions = np.unique(leaves, return_inverse=True)
         return self.precise_ascending(distinct)[:, positions]
 
@@ -99,15 +104,27 @@ class Tree:
         with self.arithmetic.active():
             return self._precise(self.n, leaves, self.arithmetic)
 
-    def scaled(self, state: State, scale: Any) -> NDArray[Any]:
-        """Coordinates × points, times `scale` and rounded to whole numbers, half to even."""
+    def scaled(
+        self, state: State, scale: int, use: Callable[[Iterator[Any]], Any] = list
+    ) -> list[Any]:
+        """For each coordinate: `use` of its values times `scale`, rounded half to even.
+
+        They are streamed, since gmpy2 recycles a number faster than it makes one.
+        """
         with self.arithmetic.active():
-            coordinates = self._domain.coordinates(state)
-            return elementwise(round, coordinates * self.arithmetic.convert(mpq(scale)))
+            factor = itertools.repeat(self.arithmetic.convert(mpq(scale)))
+            return [
+                use(map(round, map(operator.mul, values, factor)))
+                for values in self._domain.streams(state)
+            ]
+
+    def written(self, state: State) -> list[tuple[Any, ...]]:
+        """Each point in units of its last place, so that points written alike are equal."""
+        return list(zip(*self.scaled(state, 10**self.digits), strict=True))
 
     def texts(self, state: State) -> list[str]:
         """Each point to `digits` places, its coordinates joined by a comma."""
-        columns = [decimals(row, self.digits) for row in self.scaled(state, 10**self.digits)]
+        columns = self.scaled(state, 10**self.digits, partial(decimals, places=self.digits))
         return columns[0] if len(columns) == 1 else list(map(",".join, zip(*columns, strict=True)))
 
     def paths(self, leaves: Indices) -> tuple[NDArray[np.uint8], Floats]:
@@ -240,7 +257,7 @@ class Tree:
         if not len(close):
             return order
         crowded = np.union1d(close, close + 1)
-        keys = list(zip(*self.scaled(self.precise(order[crowded]), 10**self.digits), strict=True))
+        keys = self.written(self.precise(order[crowded]))
         ranking = sorted(range(len(keys)), key=keys.__getitem__)
         order[crowded] = order[crowded][ranking]
         repeated = [keys[one] == keys[other] for one, other in itertools.pairwise(ranking)]

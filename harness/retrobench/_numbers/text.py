@@ -9,14 +9,15 @@ from gmpy2 import mpz
 
 def decimals(scaled: Iterable[Any], places: int) -> list[str]:
     """Whole multiples of 10^-places as text, without trailing zeros: `0.68`, `0`, `-1`."""
-    texts = []
-    for text in map(mpz.digits, scaled):
-        if len(text) == places and text[0] != "-":
-            texts.append(("0." + text).rstrip("0").rstrip("."))
-        else:
-            text = text.zfill(places + 1 + (text[0] == "-"))
-            texts.append(f"{text[:-places]}.{text[-places:]}".rstrip("0").rstrip("."))
-    return texts
+
+    def padded(text: str) -> str:
+        text = text.zfill(places + 1 + (text[0] == "-"))
+        return f"{text[:-places]}.{text[-places:]}".rstrip("0").rstrip(".")
+
+    return [  # most lie between 0.1 and 1, and take the short way
+        "0." + text.rstrip("0") if len(text) == places and text > "0" else padded(text)
+        for text in map(mpz.digits, scaled)
+    ]
 
 
 def rational_text(value: Any) -> str:

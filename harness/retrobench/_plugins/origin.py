@@ -37,7 +37,7 @@ class Origin:
         imported = is_importable(module) and getattr(sys.modules.get(module), name, None) is factory
         return cls(module or "Python", _top_level(module) if imported else None)
 
-    @property
+    @cached_property
     def is_loose(self) -> bool:
         """Whether its helpers and data can be anywhere, rather than inside one package."""
         return not (self.path and self.path.is_dir() and self.distribution)

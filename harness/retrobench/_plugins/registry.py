@@ -34,7 +34,8 @@ class Entry:
     target: object
     origin: Origin
 
-    def load(self) -> Any:
+    @cached_property
+    def loaded(self) -> Any:
         if self.kind == "suite" or not isinstance(self.target, str):
             return self.target
         try:

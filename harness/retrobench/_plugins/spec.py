@@ -42,7 +42,8 @@ class Spec:
     """The parameters as they were given, from which a results file can rebuild it."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Spec, (self.kind, self.name, self.label, self.arguments, self.supplied)
+        fields = (self.kind, self.name, self.label, self.arguments, self.supplied)
+        return Spec, fields, {"identity": self.identity}  # a worker would work it out each time
 
     @cached_property
     def origin(self) -> Origin:
@@ -62,7 +63,7 @@ class Spec:
     def factory(self) -> Any:
         if self.supplied is not None:
             return self.supplied
-        return registry.current().find(self.kind, self.name).load()
+        return registry.current().find(self.kind, self.name).loaded
 
     def build(self) -> Any:
         """A new instance."""

@@ -57,7 +57,7 @@ class Document:
         if not path.is_file():
             if path.suffix == ".toml" or len(path.parts) > 1:
                 raise InputError(f"there is no suite file {source}")
-            path = Path(registry.current().find("suite", str(source)).load())
+            path = Path(registry.current().find("suite", str(source)).loaded)
         with within(source):
             try:
                 if path.stat().st_size > _limits.SUITE_BYTES:

@@ -34,5 +34,9 @@ class Tent(SkewTent):
     def __init__(self) -> None:
         super().__init__(Number("1/2"))
 
+    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+        left = y * xp.const(self.peak)
+        return [left, xp.const(1) - left]  # its mirror image, which saves a product
+
     def leap(self, x: Any, n: int, xp: Arithmetic) -> Any:
         return 1 - xp.abs(x * 2**n % 2 - 1)
