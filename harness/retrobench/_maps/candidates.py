@@ -74,7 +74,7 @@ class Candidates:
         """gmpy2 numbers: mpq for a rational map, else mpfr or mpc; tuples of them in a box."""
 
         def points(leaves: Indices) -> list[Any]:
-            state = self._leaf_state[:, leaves] if self._small else self._tree.precise(leaves)
+            state = self._tree.precise(leaves)
             return state[0].tolist() if len(state) == 1 else list(zip(*state, strict=True))
 
         return self._view("exact", points)
@@ -98,15 +98,11 @@ class Candidates:
             return self._keep(name, lambda: compute(leaves))
         return Blocks(len(self), uncharged()(lambda indices: compute(leaves[indices])))
 
-    @cached_property
-    def _leaf_state(self) -> State:
-        return self._tree.precise_ascending(np.arange(self._tree.leaf_count))
-
     def _states(self) -> Iterator[tuple[slice, State]]:
         """Every leaf precisely, in the tree's own order, in which blocks share ancestors."""
         count = self._tree.leaf_count
         if self._small:
-            yield slice(None), self._leaf_state
+            yield slice(None), self._tree.every_leaf
             return
         for first in range(0, count, BLOCK):
             leaves = np.arange(first, min(first + BLOCK, count))

@@ -10,7 +10,7 @@ import itertools
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import gmpy2
@@ -31,6 +31,8 @@ _ROUNDING = 2.0**-52
 _GUARD_BITS = 56
 """A node that needs no repair has lost at most 11 bits; the rest make rounding to text safe."""
 _BLOCK = 8192
+_FEW, _MANY = 2**8, 2**22
+"""Counts of leaves: so few that all cost no more than one, and the most whose digits are kept."""
 
 
 def default_places(digits: int) -> int:
@@ -94,10 +96,16 @@ class Tree:
 
     def precise(self, leaves: Indices) -> State:
         """The state of these leaves, correct to `digits` places and more."""
-        if len(leaves) < 2:
-            return self.precise_ascending(leaves)
+        # Scattered leaves share few ancestors, so many of them cost more than all in order.
+        cheaper = self.leaf_count <= _FEW or (len(leaves) >= _BLOCK and self.leaf_count <= _MANY)
+        if cheaper or "every_leaf" in vars(self):
+            return self.every_leaf[:, leaves]
         distinct, positions = np.unique(leaves, return_inverse=True)
         return self.precise_ascending(distinct)[:, positions]
+
+    @cached_property
+    def every_leaf(self) -> State:
+        return self.precise_ascending(np.arange(self.leaf_count))
 
     def precise_ascending(self, leaves: Indices) -> State:
         """The same, for leaf numbers that ascend. A run of them shares most of its work."""

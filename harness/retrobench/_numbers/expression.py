@@ -7,6 +7,7 @@ import operator
 import re
 from collections.abc import Callable
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import gmpy2
@@ -69,6 +70,7 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
+@lru_cache(maxsize=256)  # a map's constants are read again in each arithmetic
 def compile_expression(text: str) -> Callable[[], Any]:
     """A function that gives the value: an mpq if it is rational, else at current precision."""
     if len(text) > _limits.EXPRESSION_LENGTH:

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import fftconvolve
 
-from retrobench_plugins.forecasters._series import Array, windows
+from retrobench_plugins.forecasters._series import Array, lagged_products, windows
 
 LAGS = (1, 2, 3, 4, 6, 8, 12)
 
@@ -32,8 +31,7 @@ class Embedding:
 
 def correlation_time(series: Array) -> int:
     """The first lag at which the autocorrelation, summed over columns, has fallen by half."""
-    centred = series - series.mean(axis=0)
-    covariance = fftconvolve(centred, centred[::-1], axes=0)[len(series) - 1 :].sum(axis=1)
+    covariance = lagged_products(series - series.mean(axis=0))
     return max(1, int(np.argmax(covariance <= covariance[0] / 2)))
 
 

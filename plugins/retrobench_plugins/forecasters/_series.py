@@ -32,6 +32,12 @@ def windows(series: Array, length: int) -> Array:
     return sliding_window_view(series, length, axis=0).swapaxes(1, 2)
 
 
+def lagged_products(series: Array) -> Array:
+    """For each lag from 0: the sum, over times and columns, of a sample times the lagged one."""
+    power = abs(np.fft.rfft(series, 2 * len(series), axis=0)) ** 2
+    return np.fft.irfft(power.sum(axis=1))[: len(series)]
+
+
 def triangular_factor(inputs: Array, targets: Array) -> Array:
     """R of the QR of [inputs, targets]: all that least squares needs, in a small matrix."""
     return np.asarray(np.linalg.qr(np.hstack([inputs, targets]), mode="r"))

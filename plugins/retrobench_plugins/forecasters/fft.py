@@ -4,10 +4,15 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from scipy.signal import fftconvolve
 
 from retrobench import Context
-from retrobench_plugins.forecasters._series import Array, Count, Scale, training_part
+from retrobench_plugins.forecasters._series import (
+    Array,
+    Count,
+    Scale,
+    lagged_products,
+    training_part,
+)
 
 MAX_WINDOW = 2**16
 APERIODIC = 0.5  # a mismatch above this, at every lag, means that there is no period
@@ -55,7 +60,7 @@ def _find_period(series: Array) -> int | None:
     """
     count = len(series)
     lags = np.arange(1, count - max(4, count // 4) + 1)
-    products = fftconvolve(series, series[::-1], axes=0).sum(axis=1)[count - 1 + lags]
+    products = lagged_products(series)[lags]
     energy = np.cumsum((series**2).sum(axis=1))
     squares = energy[count - 1 - lags] + energy[-1] - energy[lags - 1] - 2 * products
     mismatch = squares.clip(0) / (count - lags) + 1e-15

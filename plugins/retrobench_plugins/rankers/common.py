@@ -47,7 +47,7 @@ def nearest_candidates(values: Floats, points: Floats) -> tuple[Floats, NDArray[
     if values.shape[1] > 1:
         from scipy.spatial import KDTree
 
-        return KDTree(values, balanced_tree=False).query(points)
+        return KDTree(values, balanced_tree=False, compact_nodes=False).query(points)
     line, wanted = values[:, 0], points[:, 0]
     indices = np.searchsorted((line[1:] + line[:-1]) / 2, wanted)
     return abs(line[indices] - wanted), indices

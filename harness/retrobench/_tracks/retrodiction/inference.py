@@ -140,8 +140,10 @@ class Inference:
 
     def _digits(self, text: str) -> str:
         """An inexact y leaves the later digits of a candidate without meaning."""
-        inexact = self.uncertainty > 1e-12 or self._setting.noise
-        return ",".join(f"{float(part):.10g}" for part in text.split(",")) if inexact else text
+        if not (blur := self.uncertainty + self._setting.noise):
+            return text
+        places = max(10, 2 - math.floor(math.log10(blur)))
+        return ",".join(f"{Decimal(part):.{places}g}" for part in text.split(","))
 
     def _lands(self, point: Point) -> bool:
         xp = Precise(bits_for(places := default_places(self._setting.digits)))
