@@ -88,6 +88,7 @@ def retrobench_forecasters() -> dict[str, str]:
         "lstm": "lstm:Lstm",
         "analogue": "analogue:Analogue",
         "local-linear": "local_linear:LocalLinear",
+        "kernel": "kernel:KernelRidge",
         "esn": "esn:EchoState",
         "sklearn": "sklearn_regressor:SklearnRegressor",
         "polynomial": "polynomial:Polynomial",

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 import retrobench
+from forecasters import driving
 from support import mean, overall, rows_of, run
 
 LOGISTIC = {"use": "orbit", "map": "logistic", "start": 0.2, "length": 3000}
@@ -106,6 +107,17 @@ def test_the_reference_and_the_lyapunov_time():
     assert clean["horizon"] == pytest.approx(53, abs=1)
     assert clean["lyapunov_times"] == pytest.approx(clean["horizon"] * np.log(2), rel=0.01)
     assert noisy["horizon"] == pytest.approx(4.0, abs=0.4)
+
+
+def test_the_harness_scores_as_a_plain_driver_does():
+    series = driving.orbit(driving.logistic(), "0.2", length=3000)
+    results = run(["local-linear"], series=LOGISTIC, origins=92)
+    assert mean(results, "local-linear", "horizon") == pytest.approx(
+        driving.score(driving.build("local-linear"), series, origins=92)
+    )
+    assert mean(results, "local-linear", "reference") == pytest.approx(
+        driving.score(driving.TrueMap(driving.logistic()), series, origins=92)
+    )
 
 
 def test_tracking_corrects_every_k_steps():

@@ -4,9 +4,7 @@ from functools import cache
 from pkgutil import resolve_name
 
 import gmpy2
-import mpmath
 import numpy as np
-from scipy.integrate import solve_ivp
 
 from retrobench import Context
 from retrobench_plugins import retrobench_forecasters
@@ -127,27 +125,3 @@ def sine(length):
 
 def fibonacci_mod(length):
     return np.array([[float(gmpy2.fib(n) % 113)] for n in range(length)])
-
-
-def pi_digits(length):
-    with mpmath.workdps(length + 10):
-        digits = mpmath.nstr(+mpmath.pi, length + 5).replace(".", "")
-    return np.array([[float(digit)] for digit in digits[:length]])
-
-
-def lorenz(_, state):
-    x, y, z = state
-    return 10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z
-
-
-def rossler(_, state):
-    x, y, z = state
-    return -y - z, x + 0.2 * y, 0.2 + z * (x - 5.7)
-
-
-@cache
-def measured(flow, interval, length=10_000, start=(1, 1, 1)):
-    """The first coordinate of a flow after its transient, as an 8-bit converter would give it."""
-    times = interval * np.arange(1000, 1000 + length)
-    x = solve_ivp(flow, (0, times[-1]), start, "DOP853", times, rtol=1e-9, atol=1e-9).y[0]
-    return np.round(255 * (x - x.min()) / np.ptp(x))[:, None]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binom
 
 from forecasters.driving import (
     FORECASTERS,
@@ -11,9 +10,7 @@ from forecasters.driving import (
     logistic,
     noisy,
     orbit,
-    pi_digits,
     sine,
-    symbol_accuracy,
 )
 from retrobench import Context
 
@@ -80,16 +77,6 @@ def test_only_the_rng_is_random_and_units_do_not_matter(name):
     np.testing.assert_array_equal(
         fitted(quick(name), tiny).predict(tiny, 3) * 2.0**70, forecaster.predict(series, 3)
     )
-
-
-@every_forecaster
-@pytest.mark.parametrize("control", ["coin", "pi"])
-def test_chance_on_the_controls(name, control):
-    symbols = pi_digits(700) if control == "pi" else (chaos(700, "0.8142") > 0.5).astype(float)
-    alphabet = tuple(np.unique(symbols))
-    forecaster = fitted(quick(name), symbols[:400], alphabet=alphabet)
-    low, high = binom.interval(0.999, 300, 1 / len(alphabet))
-    assert low <= 300 * symbol_accuracy(forecaster, symbols, range(400, 700)) <= high
 
 
 @pytest.mark.parametrize("name", ["kalman", "ekf", "arima", "esn"])

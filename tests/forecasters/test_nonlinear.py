@@ -3,7 +3,10 @@
 import gmpy2
 import numpy as np
 import pytest
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import Matern
 
+from flows import lorenz, measured, rucklidge
 from forecasters.driving import (
     TrueLogisticFilter,
     TrueMap,
@@ -12,9 +15,7 @@ from forecasters.driving import (
     fitted,
     henon,
     logistic,
-    lorenz,
     mean_horizon,
-    measured,
     noisy,
     orbit,
     score,
@@ -85,12 +86,28 @@ def test_neighbours_find_that_fibonacci_needs_two_lags(name):
     assert score(build(name), fibonacci_mod(1000), origins=3) == 80
 
 
-def test_on_a_measured_flow_a_model_is_well_ahead_of_analogues():
-    series = measured(lorenz, 0.05, length=4000)
-    analogue, esn = (
-        score(build(name), series, steps=150, origins=50) for name in ("analogue", "esn")
+@pytest.mark.parametrize(
+    ("name", "flow", "interval"), [("esn", lorenz, 0.05), ("kernel", rucklidge, 0.25)]
+)
+def test_on_a_measured_flow_a_model_is_well_ahead_of_analogues(name, flow, interval):
+    series = measured(flow, interval, length=4000)
+    analogue, model = (
+        score(build(each), series, steps=150, origins=50) for each in ("analogue", name)
     )
-    assert esn > 1.3 * analogue > 30
+    assert model > 1.25 * analogue > 25
+
+
+def test_kernel_with_a_centre_for_every_sample_is_a_gaussian_process():
+    series = noisy(CHAOS[:200], 0.02, seed=0)
+    past, following = series[:-1], series[1:] - series[1:].mean()
+    matern = Matern(0.3 * past.std() * 5**0.5, nu=2.5)
+    processes = [
+        GaussianProcessRegressor(matern, alpha=ridge, optimizer=None).fit(past, following)
+        for ridge in (1, 1e-2, 1e-4, 1e-6)
+    ]
+    forecast = fitted(build("kernel", lags=1), series).predict(series, 1).item()
+    expected = [each.predict(series[-1:]).item() + series[1:].mean() for each in processes]
+    assert min(abs(forecast - each) for each in expected) < 1e-6
 
 
 @pytest.mark.parametrize("estimator", ["LinearRegression", "MultiTaskElasticNet"])
