@@ -198,3 +198,12 @@ def test_the_default_number_of_workers_fits_the_memory(monkeypatch):
     monkeypatch.setattr(capacity, "available_memory", lambda: 8 * 2**30)
     jobs = [capacity.default_jobs([SimpleNamespace(memory=size * 2**30)]) for size in (0, 2, 20)]
     assert jobs == [16, 3, 1]
+
+
+def test_a_saved_traceback_does_not_name_the_home_folder(monkeypatch):
+    def raises(problem, candidates):
+        raise ValueError
+
+    monkeypatch.setattr(Path, "home", lambda: Path(retrobench.__file__).parents[1])
+    (row,) = run([raises], map="tent", n=2, starts=[0.3]).rows
+    assert f'File "~{os.sep}retrobench{os.sep}' in row["traceback"]

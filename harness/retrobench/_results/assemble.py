@@ -1,6 +1,8 @@
 """From a run's outcomes to its results."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from retrobench._plugins.spec import Spec, name_of
@@ -40,7 +42,10 @@ def assemble(
             }
             if outcome.traceback and (spec.label, outcome.message) not in traced:
                 traced.add((spec.label, outcome.message))
-                row["traceback"] = outcome.traceback
+                # Results are passed on, and a home folder names its owner.
+                row["traceback"] = outcome.traceback.replace(
+                    f'File "{Path.home()}{os.sep}', f'File "~{os.sep}'
+                )
             rows.append(row)
     table = {key: value for key, value in suite.document.table.items() if key != "methods"}
     described = {"name": suite.name, "seed": suite.seed, **run, "suite": _plain(table)}
