@@ -98,17 +98,18 @@ def rankers():
 
 
 def forecasters():
-    """The same for an echo-state network on the logistic map, as a share of its horizon."""
+    """The same for forecasters on the logistic map, as a share of the horizon."""
 
     def worsen(loss, row):
         row["horizon"] *= 1 - loss
 
-    for repeats in (1, 12):
-        series = {"use": "orbit", "start": 0.2, "length": 1500, "label": "logistic"}
+    for name, repeats in (("lstm", 1), ("esn(units=50)", 1), ("esn(units=50)", 12)):
+        series = {"use": "orbit", "start": 0.2, "length": 2000, "label": "logistic"}
         case = {"series": series, "origins": 50, "repeats": repeats}
         suite = {"track": "forecast", "methods": "mean", "cases": case}
-        trials = Trials(suite, RestreamedForecaster, "esn(units=50)", lambda row: row["repeat"])
+        trials = Trials(suite, RestreamedForecaster, name, lambda row: row["repeat"])
         yield {
+            "forecaster": name,
             "repeats": repeats,
             "false alarms (%)": 100 * trials.alarms(ALARM_TRIALS),
             "smallest loss": trials.smallest_caught("logistic", worsen, 1),

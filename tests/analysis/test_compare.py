@@ -60,8 +60,39 @@ def test_files_with_no_cell_in_common_are_refused_with_what_differs():
 def test_the_paired_test_is_students_and_counts_a_draw_once():
     changes = np.random.default_rng(0).normal(0.4, 1, 30)
     expected = stats.ttest_1samp(changes, 0, alternative="greater").pvalue
-    assert paired_p_value(changes, list(range(30))) == pytest.approx(expected)
-    assert paired_p_value(np.tile(changes, 5), list(range(30)) * 5) == pytest.approx(expected)
+    assert paired_p_value(changes, list(range(30)), 0, 0) == pytest.approx(expected)
+    assert paired_p_value(np.tile(changes, 5), list(range(30)) * 5, 0, 0) == pytest.approx(expected)
+
+
+def test_one_draw_is_measured_against_the_presumed_luck():
+    assert paired_p_value(np.full(9, 3.0), [0] * 9, 0.5, 8) == pytest.approx(stats.t.sf(6, 8))
+
+
+def test_a_random_ranker_that_collapses_on_a_few_questions_regresses():
+    def ranked(ranks):
+        return made_up({"r": {5: ranks}}, random=True)
+
+    assert retrobench.compare(ranked([1, 2, 1, 2]), ranked([500, 900, 300, 700])).regressions
+    assert not retrobench.compare(ranked([1, 2]), ranked([2, 4])).regressions
+
+
+@pytest.mark.parametrize(("origins", "repeats"), [(4, 1), (200, 1), (4, 3)])
+def test_a_random_forecaster_may_be_unlucky_in_its_fit_but_may_not_collapse(origins, repeats):
+    def horizon(right):
+        class Lucky:
+            def fit(self, train, context):
+                self.right = right + context.rng.integers(2)
+
+            def predict(self, history, steps):
+                return np.where(np.arange(steps) < self.right, np.resize(history[-25:], steps), 9)
+
+        return run([Lucky], series="sine", origins=origins, repeats=repeats)
+
+    old = horizon(50)
+    assert [len(retrobench.compare(old, horizon(right)).regressions) for right in (46, 20)] == [
+        0,
+        1,
+    ]
 
 
 def test_a_random_method_seldom_raises_a_false_alarm_and_a_real_loss_is_caught():

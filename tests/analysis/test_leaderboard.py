@@ -26,6 +26,11 @@ def test_cells_weigh_equally_and_bits_are_counted_from_chance():
     assert [board[name]["top5"] for name in ("strong", "weak", "chance")] == [1, 0, 5 / 32]
 
 
+def test_sizes_beside_a_log2_rank_are_called_logarithms():
+    table = retrobench.leaderboard(made_up(RANKS, m=32), metric="log2_rank").breakdown()
+    assert table.rows[-2:] == [["log2 m", "5.00", "5.00"], ["log2 2^n", "5.00", "6.00"]]
+
+
 def test_selecting_and_grouping(cli):
     retrobench.save(made_up(RANKS), "r.jsonl")
     options = [

@@ -64,16 +64,20 @@ def compare(old: Results, new: Results, scoring: Scoring, tolerance: float | Non
     return Comparison(gate.metric, judge.tolerance, gate.relative, changes, _environment(old, new))
 
 
-def paired_p_value(changes: NDArray[np.float64], draws: list[str]) -> float:
-    """One-sided, for a mean change as far from 0 as this one, with each draw counted once."""
-    _, unit = np.unique(draws, return_inverse=True)
+def paired_p_value(
+    changes: NDArray[np.float64], draws: list[object], luck: float, weight: int
+) -> float:
+    """One-sided, for a mean change as far from 0 as this one, with each draw counted once.
+
+    It is a moderated t-test. A few draws say little of their own spread, and one says nothing, so
+    theirs is pooled with `weight` presumed draws that scatter by `luck` more than the rows do.
+    """
+    _, unit = np.unique(np.array(draws), return_inverse=True)
     count, mean = unit.max() + 1, changes.mean()
-    if count < 2:
-        return 1.0
-    scatter = np.bincount(unit, changes - mean)
-    error = math.sqrt((scatter**2).sum() * count / (count - 1)) / len(changes)
-    student = stdtr(count - 1, -abs(mean) / error) if error else float(mean == 0)
-    return max(float(student), 0.5**count)  # all draws agree in sign this often by luck
+    seen = count * (np.bincount(unit, changes - mean) ** 2).sum() / len(changes) ** 2
+    presumed = weight * (luck**2 / count + changes.var() / len(changes))
+    freedom = count - 1 + weight
+    return float(stdtr(freedom, -abs(mean) / math.sqrt((seen + presumed) / freedom))) if mean else 1
 
 
 class _Judge:
@@ -107,7 +111,11 @@ class _Judge:
             return replace(change, verdict="regression", reason=reason)
         if self._old.column("random")[was].any() or self._new.column("random")[now].any():
             draws = [self._old.problems[index][self._gate.unit] for index in olds]
-            change = replace(change, p_value=paired_p_value(after - before, draws))
+            luck = self._gate.luck * (
+                max(before.mean(), after.mean()) if self._gate.relative else 1
+            )
+            p_value = paired_p_value(after - before, draws, luck, self._gate.luck_weight)
+            change = replace(change, p_value=p_value)
         moved = float((after - before).mean())
         allowed = self.tolerance * (abs(before.mean()) if self._gate.relative else 1)
         if abs(moved) <= allowed + _ROUNDING:

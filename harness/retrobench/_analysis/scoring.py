@@ -26,6 +26,8 @@ class Metric:
     """Whether the mean's square root is reported."""
     at_least: Callable[[Columns], NDArray[Any]] | None = None
     """Where a value is only a lower bound."""
+    baseline_name: Callable[[str], str] = str
+    """What a baseline is called beside this metric."""
 
     @property
     def label(self) -> str:
@@ -42,6 +44,10 @@ class Gate:
     relative: bool
     unit: str
     """The field that rows share if one random stream moves them together."""
+    luck: float
+    """How far new random numbers are presumed to move one such draw; relative like `tolerance`."""
+    luck_weight: int
+    """The number of draws that this presumption is worth."""
 
 
 @dataclass(frozen=True)

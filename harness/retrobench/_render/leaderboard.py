@@ -65,19 +65,21 @@ class Leaderboard(Printable):
             for i in standings.order
             if i < len(self._methods) or any(column[i] != NO_VALUE for column in columns)
         ]
+        baselines = standings.entrants[len(self._methods) :]
+        entrants = [*self._methods, *map(metric.baseline_name, baselines)]
         shared, names = standings.names(groups)
         direction = "higher" if metric.higher_is_better else "lower"
         title = f"{metric.label} by {' and '.join(standings.by)} ({direction} is better)"
         title = "; ".join([title, *([" ".join(shared)] if shared else [])])
         if len(groups) > len(shown) + 2:
-            headers = [" ".join(standings.by), *(standings.entrants[i] for i in shown)]
+            headers = [" ".join(standings.by), *(entrants[i] for i in shown)]
             rows = [
                 [" ".join(name), *(column[i] for i in shown)]
                 for name, column in zip(names, columns, strict=True)
             ]
         else:
             headers = ["method", *("\n".join(name) for name in names)]
-            rows = [[standings.entrants[i], *(column[i] for column in columns)] for i in shown]
+            rows = [[entrants[i], *(column[i] for column in columns)] for i in shown]
         return Table(title, headers, rows)
 
     def records(self) -> list[dict[str, Any]]:

@@ -87,5 +87,5 @@ SCORING = Scoring(
     layout=lambda _: Layout(
         ["horizon", "lyapunov_times", "rmse", "accuracy", "seconds"], "horizon"
     ),
-    gate=Gate("horizon", tolerance=0.02, relative=True, unit="draw"),
+    gate=Gate("horizon", tolerance=0.02, relative=True, unit="repeat", luck=0.1, luck_weight=8),
 )

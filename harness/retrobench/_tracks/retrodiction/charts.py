@@ -48,7 +48,7 @@ def _against(standings: Standings, key: str, metric_name: str, title: str, name:
             if is_method:
                 traces.append(Trace("line", entrant, x, values, lows, highs))
             elif entrant in ("floor", "chance" if is_noise else "m") and None not in values:
-                traces.append(Trace("line", "log2 m" if entrant == "m" else entrant, x, values))
+                traces.append(Trace("line", metric.baseline_name(entrant), x, values))
         label = key.replace("_", " ")
         panels.append(Panel(heading, label, metric.label, traces, log_x=is_noise, log_y=is_noise))
     return Chart(name, title, f"Means, with 95% intervals.{note}", panels)

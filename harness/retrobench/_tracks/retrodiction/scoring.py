@@ -123,6 +123,10 @@ def _baselines(results: Results) -> dict[str, dict[str, NDArray[Any]]]:
     }
 
 
+def _logarithmic(baseline: str) -> str:
+    return baseline if baseline in ("floor", "chance") else f"log2 {baseline}"
+
+
 def _layout(results: Results) -> Layout:
     if all(row["m"] > _limits.CANDIDATES for row in results.problems):
         return Layout(["hit_rate", "above_floor", "log2_rank", "seconds"], "log2_rank")
@@ -135,7 +139,12 @@ SCORING = Scoring(
     metrics=(
         Metric("bits", "bits over\nchance", _bits_over_chance, higher_is_better=True),
         Metric("rank", "mean\nrank", lambda column: column("rank")),
-        Metric("log2_rank", "log2\nrank", lambda column: column("log2_rank")),
+        Metric(
+            "log2_rank",
+            "log2\nrank",
+            lambda column: column("log2_rank"),
+            baseline_name=_logarithmic,
+        ),
         Metric("above_floor", "bits\nabove\nfloor", _above_floor),
         *(
             Metric(f"top{places}", f"top {places}", _within(places), True, "share")
@@ -148,5 +157,5 @@ SCORING = Scoring(
     ),
     baselines=_baselines,
     layout=_layout,
-    gate=Gate("log2_rank", tolerance=0.05, relative=False, unit="question"),
+    gate=Gate("log2_rank", tolerance=0.05, relative=False, unit="question", luck=1, luck_weight=2),
 )
