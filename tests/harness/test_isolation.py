@@ -180,6 +180,24 @@ def test_a_fit_that_dies_fails_only_its_own_method():
     assert results.rows[0]["message"].startswith("in fit:")
 
 
+def test_other_methods_run_while_one_is_fitted(tmp_path):
+    class Patient:
+        def fit(self, examples):
+            while not (tmp_path / "scored").exists():
+                time.sleep(0.01)
+
+        def score(self, problem, candidates):
+            return candidates.values[:, 0]
+
+    def busy(problem, candidates):
+        (tmp_path / "scored").touch()
+        return candidates.values[:, 0]
+
+    options = {"jobs": 2, "timeout": 2}
+    results = run([Patient, busy], map="tent", n=3, starts=[0.1, 0.2, 0.25], options=options)
+    assert [row["status"] for row in results.rows] == ["ok"] * 6
+
+
 def test_a_map_with_a_missing_branch_is_an_error_and_never_a_rank():
     class Half(type(retrobench.plugin("map", "tent"))):
         def branches(self, y, xp):

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import pickle
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
@@ -55,15 +54,11 @@ class _Run:
     def __init__(self, suite: Suite, plan: Plan, resources: Resources, store: Cache) -> None:
         self._suite, self._plan, self._resources, self._store = suite, plan, resources, store
         self._methods = {spec.label: spec for spec in suite.methods}
-        self._learners = {
-            label: threading.Lock()
-            for label, spec in self._methods.items()
-            if plan.training and spec.offers("fit")
-        }
-        self._contenders: dict[str, bytes | Outcome] = {
-            label: self._pickled(spec) for label, spec in self._methods.items()
-        }
-        self._fitted: set[str] = set()
+        self._contenders: dict[str, bytes | Outcome] = {}
+        self._unfitted: dict[str, bytes] = {}
+        for label, spec in self._methods.items():
+            learns = plan.training and spec.offers("fit")
+            (self._unfitted if learns else self._contenders)[label] = self._pickled(spec)
         self._last_tried = dict.fromkeys(self._methods, len(plan.questions))
         self._keys = self._cache_keys()
         self._outcomes = [self._cached(index) for index in range(len(plan.questions))]
@@ -89,7 +84,7 @@ class _Run:
 
         methods: dict[str, str | None] = {FACTS: ""}
         for label, spec in self._methods.items():
-            training = self._plan.training if label in self._learners else None
+            training = self._plan.training if label in self._unfitted else None
             source = code(spec, *(training.plugins if training else ()))
             parts = (source, spec.identity, self._suite.seed, training and training.key)
             methods[label] = source and digest(*parts)
@@ -121,18 +116,22 @@ class _Run:
         return stated or self._plan.questions[index].time_limit
 
     def _work_through(self, pending: list[int]) -> None:
-        queue = iter(pending)
+        """No lane waits for another's fit: a second pass makes the calls that it left out."""
         with (
             self._lanes(pending) as lanes,
             progress_bar(self._suite.name, len(pending), self._resources.progress) as advance,
             ThreadPoolExecutor(len(lanes)) as threads,
         ):
+            queue = iter(pending)
             try:
-                running = {threads.submit(self._drive, lane, queue, advance) for lane in lanes}
-                while running:  # a wait without a time-out cannot be interrupted on Windows
-                    ended, running = wait(running, 0.5, FIRST_EXCEPTION)
-                    for thread in ended:
-                        thread.result()
+                while pending:
+                    running = {threads.submit(self._drive, lane, queue, advance) for lane in lanes}
+                    while running:  # a wait without a time-out cannot be interrupted on Windows
+                        ended, running = wait(running, 0.5, FIRST_EXCEPTION)
+                        for thread in ended:
+                            thread.result()
+                    pending = list(filter(self._due, pending))
+                    queue = iter(pending)
             finally:
                 list(queue)
                 for lane in lanes:
@@ -170,41 +169,42 @@ class _Run:
         try:
             for index in queue:
                 lane.work(self._job(lane, index), report)
-                advance()
+                if not self._due(index):
+                    advance()
         finally:
             self._store.put(unsaved)
 
+    def _due(self, index: int) -> list[str]:
+        """The methods that have yet to answer a question."""
+        got = self._outcomes[index]
+        return [
+            each for each in self._methods if each not in got and index <= self._last_tried[each]
+        ]
+
     def _job(self, lane: Lane, index: int) -> Job:
         question, calls = self._plan.questions[index], []
-        for label, spec in self._methods.items():
-            if label not in self._outcomes[index] and index <= self._last_tried[label]:
-                contender = self._contender(lane, label)
-                if isinstance(contender, Outcome):
-                    self._outcomes[index][label] = contender
-                else:
-                    calls.append(
-                        Call(label, contender, self._limit(index), question.allowance(spec))
-                    )
+        for label in self._due(index):
+            if unfitted := self._unfitted.pop(label, None):  # atomic, so one lane gets it
+                self._contenders[label] = self._fitted(lane, label, unfitted)
+            contender = self._contenders.get(label)
+            if isinstance(contender, Outcome):
+                self._outcomes[index][label] = contender
+            elif contender:
+                allowance = question.allowance(self._methods[label])
+                calls.append(Call(label, contender, self._limit(index), allowance))
         return Job(question, calls)
 
-    def _contender(self, lane: Lane, label: str) -> bytes | Outcome:
-        """The pickled method, fitted if it learns, or the outcome of a fit that failed."""
-        if self._plan.training and label in self._learners:
-            with self._learners[label]:
-                unfitted = self._contenders[label]
-                if label not in self._fitted and isinstance(unfitted, bytes):
-                    got: dict[str, Outcome] = {}
-                    limit = _FIT_LIMITS * self._limit(0)
-                    call = Call(label, unfitted, limit, limit)
-                    lane.work(Job(self._plan.training, [call], is_question=False), got.__setitem__)
-                    fit = got.get(label, _GIVEN_UP)
-                    self._contenders[label] = (
-                        replace(fit, message=f"in fit: {fit.message}", seconds=0)
-                        if fit.failed
-                        else self._pickled(self._methods[label], fit)
-                    )
-                    self._fitted.add(label)
-        return self._contenders[label]
+    def _fitted(self, lane: Lane, label: str, unfitted: bytes) -> bytes | Outcome:
+        """The pickled method after its fit, or the outcome of a fit that failed."""
+        assert self._plan.training
+        got: dict[str, Outcome] = {}
+        limit = _FIT_LIMITS * self._limit(0)
+        call = Call(label, unfitted, limit, limit)
+        lane.work(Job(self._plan.training, [call], is_question=False), got.__setitem__)
+        fit = got.get(label, _GIVEN_UP)
+        if fit.failed:
+            return replace(fit, message=f"in fit: {fit.message}", seconds=0)
+        return self._pickled(self._methods[label], fit)
 
     def _pickled(self, spec: Spec, fit: Outcome | None = None) -> bytes:
         try:
