@@ -20,6 +20,12 @@ def test_the_papers_example_from_the_command_line(cli):
     assert Path("b1.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_starts_that_tie_share_a_rank():
+    found = retrobench.retrodict("logistic", 3, "0.88111296", exact=True, ranker="stretch")
+    assert [each.rank for each in found.starts] == [1, 1, 3, 3, 5, 5, 7, 7]  # x and 1 − x
+    assert [len(trace.x) for trace in found.chart().panels[0].traces] == [8, 2, 6]
+
+
 def test_y_means_what_rounds_to_it_and_no_more():
     assert "0.35" in starts("logistic", 3, "0.88", top=8)
     assert "0.35" not in starts("logistic", 3, "0.8812")

@@ -36,12 +36,12 @@ class Retrodiction(Plottable):
     def tables(self) -> list[Table]:
         rows = [
             [
-                str(rank),
+                str(each.rank),
                 each.start.replace(",", ", "),
                 number_text(each.probability, "small"),
                 _orbit_text(each.orbit),
             ]
-            for rank, each in enumerate(self.starts, 1)
+            for each in self.starts
         ]
         notes = [] if rows else ["The search found no start that leads there."]
         return [
@@ -51,20 +51,21 @@ class Retrodiction(Plottable):
     def records(self) -> list[dict[str, Any]]:
         return [
             {
-                "rank": rank,
                 **vars(each),
                 "orbit": (each.orbit[:, 0] if each.orbit.shape[1] == 1 else each.orbit).tolist(),
             }
-            for rank, each in enumerate(self.starts, 1)
+            for each in self.starts
         ]
 
     def chart(self) -> Chart:
         if self._candidates is None:
             raise InputError("there are too many candidates to plot")
-        chosen = np.array([each.orbit[0] for each in self.starts]).reshape(
+        shown = np.array([each.orbit[0] for each in self.starts]).reshape(
             -1, self._candidates.shape[1]
         )
-        points = {"candidates": self._candidates, "chosen": chosen}
+        best = max((each.probability or 0 for each in self.starts), default=0)
+        first = sum(each.rank == 1 or (each.probability or 0) > best / 2 for each in self.starts)
+        points = {"candidates": self._candidates, "likeliest": shown[:first], "next": shown[first:]}
         on_a_line = self._candidates.shape[1] == 1
         if on_a_line:
             line = self._candidates[:, 0]
@@ -73,8 +74,9 @@ class Retrodiction(Plottable):
                 for name, x in points.items()
             }
         traces = [
-            Trace("points", "candidates", *points["candidates"].T[:2]),
-            Trace("marked", "chosen", *points["chosen"].T[:2]),
+            Trace("points" if name == "candidates" else "marked", name, *each.T[:2])
+            for name, each in points.items()
+            if len(each)
         ]
         labels = (
             ("start", "place in ascending order")

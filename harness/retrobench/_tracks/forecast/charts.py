@@ -8,6 +8,8 @@ from retrobench._analysis.charts import PANELS, Chart, Panel, Trace, titled
 from retrobench._analysis.standings import Group, Standings
 
 _SAMPLED = 3
+_PAST_HORIZON = 3
+"""Steps drawn of a forecast once it has gone wrong. More would be a tangle."""
 
 
 def charts(standings: Standings) -> list[Chart]:
@@ -33,7 +35,7 @@ def charts(standings: Standings) -> list[Chart]:
         Chart(
             "sample-forecasts",
             "Sample forecasts",
-            f"The cell's best methods at its first origin, over the truth.{note}",
+            f"The cell's best methods at its first origin, until just past their horizons.{note}",
             [_sample(standings, *each) for each in multistep],
         ),
     ]
@@ -53,7 +55,11 @@ def _samples(standings: Standings, cell: Group) -> dict[str, dict[str, Any]]:
     rows = results.rows[cell.problems[0] * count :][:count]
     means = results.column("horizon")[cell.problems].mean(axis=0)
     ordered = (rows[i] for i in np.argsort(-means, kind="stable"))
-    return {row["method"]: row["sample"] for row in ordered if "sample" in row}
+    return {
+        row["method"]: row["sample"] | {"horizon": row["horizon"]}
+        for row in ordered
+        if "sample" in row
+    }
 
 
 def _errors(standings: Standings, title: str, cell: Group) -> Panel:
@@ -65,16 +71,16 @@ def _errors(standings: Standings, title: str, cell: Group) -> Panel:
 
 
 def _sample(standings: Standings, title: str, cell: Group) -> Panel:
+    best = list(_samples(standings, cell).items())[:_SAMPLED]
     traces: list[Trace] = []
-    for method, sample in list(_samples(standings, cell).items())[:_SAMPLED]:
-        truth = np.array([*sample["past"], *sample["truth"]])
+    for method, sample in best:
         if not traces:
-            traces.append(
-                Trace("line", "truth", np.arange(len(truth)) - len(sample["past"]) + 1, truth)
-            )
-        forecast = np.array(sample["forecast"], dtype=float)
-        forecast[abs(forecast - truth.mean()) > 1.5 * (np.ptp(truth) or 1)] = (
-            np.nan
-        )  # off the chart
+            steps = max(each["horizon"] for _, each in best) + _PAST_HORIZON
+            truth = np.array([*sample["past"], *sample["truth"][:steps]])
+            times = np.arange(len(truth)) - len(sample["past"]) + 1
+            traces.append(Trace("line", "truth", times, truth))
+        forecast = np.array(sample["forecast"][: sample["horizon"] + _PAST_HORIZON], dtype=float)
+        off_the_chart = abs(forecast - truth.mean()) > 1.5 * (np.ptp(truth) or 1)
+        forecast[off_the_chart] = np.nan
         traces.append(Trace("line", method, np.arange(1, len(forecast) + 1), forecast))
     return Panel(title, "steps ahead", "value", traces)

@@ -37,6 +37,8 @@ _VERIFIED = 64
 class Likely:
     """A start that could have led to y."""
 
+    rank: int
+    """Starts that tie share one."""
     start: str
     """Its short description if it has one, or else its digits."""
     described: bool
@@ -73,7 +75,10 @@ class Inference:
                 "there are more than 2^24 candidates, so it takes a searcher, such as levin"
             )
         points = filter(self._lands, guesses(ranker, problem))
-        return [self._described(point, None) for point in itertools.islice(points, top)]
+        return [
+            self._described(rank, point, None)
+            for rank, point in enumerate(itertools.islice(points, top), 1)
+        ]
 
     def _question(self, shift: Any) -> Question:
         """With y moved by a share of its uncertainty, and the noise widened to make up for it."""
@@ -113,14 +118,17 @@ class Inference:
             logs[refuted] = logs.min()
             chances = np.exp(checked_log_probabilities(logs, session.m)[order]).tolist()
         orbits = session.tree.paths(session.tree.leaves[order])[1]
-        return [
-            self._described(described[index], chance)
-            if index in described and index not in refuted
-            else Likely(self._digits(text), False, chance, orbit)
-            for index, text, chance, orbit in zip(
-                order, session.texts(order), chances, orbits, strict=True
-            )
-        ]
+        starts: list[Likely] = []
+        ranks: dict[object, int] = {}
+        for index, text, chance, orbit in zip(
+            order, session.texts(order), chances, orbits, strict=True
+        ):
+            rank = ranks.setdefault((index in refuted, scores[index]), len(starts) + 1)
+            if index in described and index not in refuted:
+                starts.append(self._described(rank, described[index], chance))
+            else:
+                starts.append(Likely(rank, self._digits(text), False, chance, orbit))
+        return starts
 
     def _descriptions(
         self, ranker: Any, problem: Problem, session: TreeSession, order: list[int]
@@ -134,9 +142,9 @@ class Inference:
             if point is not None:
                 yield index, self.dynamics.domain.point(point)
 
-    def _described(self, point: Point, probability: float | None) -> Likely:
+    def _described(self, rank: int, point: Point, probability: float | None) -> Likely:
         orbit = true_orbit(self.dynamics, point, self._setting.n + 1, may_escape=True)
-        return Likely(point_text(point), True, probability, orbit)
+        return Likely(rank, point_text(point), True, probability, orbit)
 
     def _digits(self, text: str) -> str:
         """An inexact y leaves the later digits of a candidate without meaning."""
