@@ -21,9 +21,9 @@ def test_the_papers_example_from_the_command_line(cli):
 
 
 def test_starts_that_tie_share_a_rank():
-    found = retrobench.retrodict("logistic", 3, "0.88111296", exact=True, ranker="stretch")
-    assert [each.rank for each in found.starts] == [1, 1, 3, 3, 5, 5, 7, 7]  # x and 1 − x
-    assert [len(trace.x) for trace in found.chart().panels[0].traces] == [8, 2, 6]
+    found = retrobench.retrodict("tent", 7, "0.96", exact=True, ranker="zlib-decimal", top=9)
+    assert [each.rank for each in found.starts] == [1] * 8 + [9]
+    assert [len(trace.x) for trace in found.chart().panels[0].traces] == [128, 8, 1]
 
 
 def test_y_means_what_rounds_to_it_and_no_more():
