@@ -1,4 +1,4 @@
-"""How often `compare` cries wolf, and how small a loss it catches.
+"""How often `compare` cries wolf, how small a loss it catches, and how often intervals hold.
 
 Real random methods are run with many random streams. A trial gives each question two different
 streams, one as the old result and one as the new, and compares them.
@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 import retrobench
-from measuring import main
+from measuring import main, overall
 
 STREAMS = 24
 ALARM_TRIALS, LOSS_TRIALS = 1000, 200
@@ -116,5 +116,18 @@ def forecasters():
         }
 
 
+def intervals():
+    """How often the 95% interval of `random` holds the truth, which is 0 bits over chance."""
+    for suite in ("quick", "standard"):
+        trials = Trials(suite, Restreamed, "random", lambda row: row["question"], only="random")
+        held = 0
+        for _ in range(ALARM_TRIALS):
+            streams = trials.rng.integers(STREAMS, size=trials.questions.max() + 1)
+            board = retrobench.leaderboard(trials.results(streams), by="none")
+            method, *_ = overall(board).values()
+            held += method["bits_low"] <= 0 <= method["bits_high"]
+        yield {"suite": suite, "held (%)": 100 * held / ALARM_TRIALS}
+
+
 if __name__ == "__main__":
-    main(__doc__, rankers, forecasters)
+    main(__doc__, rankers, forecasters, intervals)

@@ -84,6 +84,16 @@ def test_an_interval_is_close_to_students(starts):
     assert (got["rank_low"], got["rank_high"]) == pytest.approx((low, high), abs=0.1 * (high - low))
 
 
+def test_an_interval_over_many_cells_of_two_starts_is_close_to_students():
+    ranks = np.random.default_rng(0).integers(1, 1025, (40, 2))
+    results = made_up({"a": dict(enumerate(ranks))})
+    for row in results.rows:
+        row["draw"] = row["problem"]
+    got = overall(retrobench.leaderboard(results, metric="rank"))["a"]
+    half = stats.t.ppf(0.975, 40) * np.sqrt((ranks.var(axis=1, ddof=1) / 2).sum()) / 40
+    assert got["rank_high"] - got["rank_low"] == pytest.approx(2 * half, rel=0.1)
+
+
 def test_one_start_at_several_depths_is_one_draw():
     ranks = np.random.default_rng(0).integers(1, 1025, 30)
     once, often = (

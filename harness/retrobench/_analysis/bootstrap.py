@@ -1,7 +1,6 @@
 """Means with intervals. Cells weigh equally, and what is resampled is the draw, not the row."""
 
-import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -78,20 +77,26 @@ class Bootstrap:
         with np.errstate(invalid="ignore"):
             value = np.mean([part.mean(axis=0) for part in parts], axis=0)
             variance = np.mean([((part - value) ** 2).mean(axis=0) for part in parts], axis=0)
-            draws = len(np.unique(np.concatenate([cell.units for cell in chosen])))
             if not resample or max(len(cell.units) for cell in chosen) < 2:
                 return Means(value, np.sqrt(variance), None)
             total = sum(map(self._resampled, chosen, parts)) / len(chosen)
-            spread = value + (total - value) * _widening(draws)
+            spread = value + (total - value) * _widening(chosen)
             pooled = np.concatenate(parts)
             return Means(value, np.sqrt(variance), spread.clip(pooled.min(0), pooled.max(0)))
 
     def _resampled(self, cell: _Cell, part: Floats) -> Any:
-        weights = self._weights[cell.units].T.astype(float)
+        """A cell's mean in each replicate, with Bessel's correction to their spread."""
+        weights, draws = self._weights[cell.units].T.astype(float), len(cell.units)
         counts = np.diff(cell.starts, append=len(part)).astype(float)
-        return weights @ np.add.reduceat(part, cell.starts) / (weights @ counts)[:, None]
+        means = weights @ np.add.reduceat(part, cell.starts) / (weights @ counts)[:, None]
+        mean = part.mean(axis=0)
+        return mean + (means - mean) * np.sqrt(draws / max(draws - 1, 1))
 
 
-def _widening(draws: int) -> float:
-    """A bootstrap of few draws is too narrow by the ratio of Student's t to the normal."""
-    return math.sqrt(draws / (draws - 1)) * stdtrit(draws - 1, 0.975) / ndtri(0.975)
+def _widening(cells: Sequence[_Cell]) -> float:
+    """Student's t over the normal, with Satterthwaite's degrees of freedom for equal scatter."""
+    sharing = Counter(tuple(cell.units.tolist()) for cell in cells if len(cell.units) > 1)
+    draws = np.array([len(units) for units in sharing])
+    variances = np.array(list(sharing.values())) ** 2 / draws
+    freedom = variances.sum() ** 2 / (variances**2 / (draws - 1)).sum()
+    return stdtrit(freedom, 0.975) / ndtri(0.975)
