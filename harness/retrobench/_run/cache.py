@@ -89,7 +89,7 @@ class Cache:
         deadline = time.monotonic() + _BUSY_SECONDS
         while True:  # SQLite does not wait for this lock when two runs make the file at once
             try:
-                database.execute("PRAGMA journal_mode = WAL")
+                database.executescript("PRAGMA journal_mode = WAL")
                 break
             except sqlite3.OperationalError as error:
                 if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import numpy as np
 import sklearn
+from numpy.typing import NDArray
 from pydantic import Field
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
@@ -93,7 +94,9 @@ def _inverse(images: Floats, preimages: Floats) -> Inverse:
     return predict
 
 
-def _newton(dynamics: Dynamics, guesses: Floats, targets: Floats) -> tuple[Floats, Floats]:
+def _newton(
+    dynamics: Dynamics, guesses: Floats, targets: Floats
+) -> tuple[Floats, NDArray[np.bool_]]:
     """Solves f(x) = target from each guess, and says where it succeeded."""
     allowed = _CONVERGED * np.maximum(1, abs(targets).max(axis=1))
     points = guesses

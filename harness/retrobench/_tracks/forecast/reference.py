@@ -24,7 +24,7 @@ def _filtered(
     dynamics: Dynamics, observed: Floats, origins: NDArray[np.intp], noise: float
 ) -> Floats:
     """An extended Kalman filter on the true map, run for all origins at once."""
-    window = min(_WINDOW, origins.min())
+    window = min(_WINDOW, int(origins.min()))
     identity = np.eye(dynamics.dimension)
     state = dynamics.clip(observed[origins - window])
     variance = np.tile(identity, (len(origins), 1, 1))  # in units of the noise's variance

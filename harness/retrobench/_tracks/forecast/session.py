@@ -34,7 +34,7 @@ class Session:
             int
         )
         self._train_truth = clean[self._train_origins, None]
-        self._forecasts = np.empty(0)
+        self._forecasts: Floats = np.empty((0, 0, 0))
 
     @property
     def raw_answer(self) -> list[Any]:
