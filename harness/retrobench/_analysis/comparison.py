@@ -109,14 +109,15 @@ class _Judge:
             row = self._new.rows[news[lost.argmax()] * len(self._new.methods) + now[1]]
             reason = f"{lost.sum()} new {row['status']}: {row['message']}"
             return replace(change, verdict="regression", reason=reason)
+        moves = after - before
         if self._old.column("random")[was].any() or self._new.column("random")[now].any():
             draws = [self._old.problems[index][self._gate.unit] for index in olds]
             luck = self._gate.luck * (
                 max(before.mean(), after.mean()) if self._gate.relative else 1
             )
-            p_value = paired_p_value(after - before, draws, luck, self._gate.luck_weight)
+            p_value = paired_p_value(moves, draws, luck, self._gate.luck_weight)
             change = replace(change, p_value=p_value)
-        moved = float((after - before).mean())
+        moved = float(moves.mean())
         allowed = self.tolerance * (abs(before.mean()) if self._gate.relative else 1)
         if abs(moved) <= allowed + _ROUNDING:
             return change

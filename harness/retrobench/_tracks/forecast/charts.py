@@ -72,13 +72,13 @@ def _errors(standings: Standings, title: str, cell: Group) -> Panel:
 
 def _sample(standings: Standings, title: str, cell: Group) -> Panel:
     best = list(_samples(standings, cell).items())[:_SAMPLED]
-    traces: list[Trace] = []
+    if not best:
+        return Panel(title, "steps ahead", "value", [])
+    _, first = best[0]
+    steps = max(sample["horizon"] for _, sample in best) + _PAST_HORIZON
+    truth = np.array([*first["past"], *first["truth"][:steps]])
+    traces = [Trace("line", "truth", np.arange(len(truth)) - len(first["past"]) + 1, truth)]
     for method, sample in best:
-        if not traces:
-            steps = max(each["horizon"] for _, each in best) + _PAST_HORIZON
-            truth = np.array([*sample["past"], *sample["truth"][:steps]])
-            times = np.arange(len(truth)) - len(sample["past"]) + 1
-            traces.append(Trace("line", "truth", times, truth))
         forecast = np.array(sample["forecast"][: sample["horizon"] + _PAST_HORIZON], dtype=float)
         off_the_chart = abs(forecast - truth.mean()) > 1.5 * (np.ptp(truth) or 1)
         forecast[off_the_chart] = np.nan
