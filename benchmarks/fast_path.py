@@ -25,11 +25,11 @@ JULIA_DIGITS = 120
 def solver(name, map, n):
     """A call that goes from y to every score as a worker does: the tree, its views, the ranker."""
     case = {"map": map, "n": n, "starts": [STARTS[map]]}
-    (question,) = planned(Document.read({"methods": name, "cases": case}))[-1].questions
+    plan = planned(Document.read({"methods": name, "cases": case}))[-1]
     ranker = retrobench.ranker(name)
 
     def scores():
-        session = question.open()
+        (session,) = plan.open(plan.questions)
         return ranker.score(session.problem(None), session.candidates)
 
     return scores

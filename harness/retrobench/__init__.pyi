@@ -9,6 +9,10 @@ from ._api.reporting import report as report
 from ._api.retrodicting import retrodict as retrodict
 from ._api.running import run as run
 from ._api.storing import load as load, save as save
+from ._contract.forecasters import Context as Context, Forecaster as Forecaster
+from ._contract.rankers import Example as Example, Problem as Problem, Ranker as Ranker
+from ._contract.series import Series as Series, SeriesSource as SeriesSource
+from ._contract.starts import AnyCandidate as AnyCandidate, Progression as Progression
 from ._errors import HarnessError as HarnessError, InputError as InputError
 from ._maps.candidates import Candidates as Candidates
 from ._maps.domain import Box as Box, Domain as Domain, Interval as Interval, Plane as Plane
@@ -18,17 +22,6 @@ from ._numbers.arithmetic import Arithmetic as Arithmetic
 from ._numbers.number import Number as Number
 from ._numbers.periods import eventual_period as eventual_period
 from ._numbers.ties import tie_close as tie_close
-from ._plugins.contract import (
-    AnyCandidate as AnyCandidate,
-    Context as Context,
-    Example as Example,
-    Forecaster as Forecaster,
-    Problem as Problem,
-    Progression as Progression,
-    Ranker as Ranker,
-    Series as Series,
-    SeriesSource as SeriesSource,
-)
 from ._plugins.hooks import hookimpl as hookimpl
 from ._plugins.series import series_from as series_from
 from ._plugins.spec import plugin as plugin, ranker as ranker

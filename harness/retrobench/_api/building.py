@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from retrobench._api.arguments import PluginFiles, listed
+from retrobench._contract.rankers import Example
 from retrobench._errors import InputError
 from retrobench._plugins import registry
 from retrobench._plugins.call_syntax import format_call
-from retrobench._plugins.contract import Example
 from retrobench._plugins.hooks import KINDS, kind_named
 from retrobench._plugins.parameters import Parameters
 from retrobench._plugins.registry import Entry

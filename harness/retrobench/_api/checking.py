@@ -9,9 +9,9 @@ from retrobench._conformance.checks import Finding, findings
 from retrobench._conformance.maps import map_checks
 from retrobench._conformance.methods import forecaster_checks, ranker_checks
 from retrobench._conformance.sources import series_checks, start_checks
+from retrobench._contract.kinds import REQUIRED
 from retrobench._errors import InputError, unknown
 from retrobench._plugins import registry
-from retrobench._plugins.contract import REQUIRED
 from retrobench._plugins.hooks import kind_named
 from retrobench._plugins.spec import as_table, conforms, spec_from
 from retrobench._render.printable import Printable

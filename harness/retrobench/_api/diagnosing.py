@@ -8,9 +8,9 @@ import numpy as np
 
 from retrobench._analysis.charts import Chart
 from retrobench._api.arguments import PluginFiles, listed
+from retrobench._contract.series import Series
 from retrobench._errors import InputError
 from retrobench._plugins import registry
-from retrobench._plugins.contract import Series
 from retrobench._plugins.series import checked_series, generated
 from retrobench._plugins.spec import spec_from
 from retrobench._render.printable import Plottable

@@ -113,7 +113,7 @@ def _replayed(
     if row["status"] in ("crash", "timeout"):
         print(f"replaying {row['problem']}, a {row['status']} in the run", file=sys.stderr)
     question = plan.questions[entry.question]
-    session = question.open()
+    (session,) = plan.open([question])
     try:
         if catch:
             outcome = contender.guarded(lambda: contender.answer(question, session))

@@ -1,6 +1,6 @@
 """The command line. It imports the rest of the harness only once a command runs."""
 
-from retrobench._cli.commands import app
+from retrobench._cli.app import app
 from retrobench._cli.console import guarded
 
 

@@ -60,8 +60,8 @@ class _Trial:
     def answers(self, plan: Plan, wrap: Any = None) -> Iterator[tuple[Question, Session, Any]]:
         """Of the questions that the method applies to."""
         answered = False
-        for question in plan.questions:
-            session, method = question.open(), self.instance()
+        for question, session in zip(plan.questions, plan.open(plan.questions), strict=True):
+            method = self.instance()
             try:
                 scores = session.answer(
                     wrap(method) if wrap else method, generator(question.identity)

@@ -8,8 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from retrobench._contract.kinds import KIND_OF_ANNOTATION
 from retrobench._errors import InputError, summary
-from retrobench._plugins.contract import KIND_OF_ANNOTATION
 from retrobench._validation import validated
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from retrobench import _limits
+from retrobench._contract.series import Series, SeriesSource
 from retrobench._errors import InputError, summary
-from retrobench._plugins.contract import Series, SeriesSource
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import generator
 

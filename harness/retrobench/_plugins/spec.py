@@ -16,11 +16,11 @@ from typing import Any
 import cloudpickle
 
 from retrobench import _limits
+from retrobench._contract.kinds import REQUIRED
 from retrobench._errors import InputError, summary
 from retrobench._numbers.number import Number
 from retrobench._plugins import reads, registry
 from retrobench._plugins.call_syntax import format_call, parse_call
-from retrobench._plugins.contract import REQUIRED
 from retrobench._plugins.origin import Origin, file_digest, is_importable
 from retrobench._plugins.parameters import Parameters
 from retrobench._seeds import digest

@@ -46,7 +46,7 @@ class Call:
 class Job:
     task: Question | Training
     calls: list[Call]
-    is_question: bool = True
+    open: object = None
 
 
 Report = Callable[[str, Outcome], None]
@@ -122,7 +122,7 @@ class _Worker:
     def begin(self, job: Job) -> Outcome:
         """Sends a job, and returns its facts."""
         new = {c.label: c.contender for c in job.calls if self._loaded.get(c.label) != c.contender}
-        message = (job.is_question, job.task, [call.label for call in job.calls], new)
+        message = (job.open, job.task, [call.label for call in job.calls], new)
         with contextlib.suppress(OSError):  # a dead worker shows in the reply
             self._pipe.send_bytes(cloudpickle.dumps(message))
         facts = self._reply(None, None)

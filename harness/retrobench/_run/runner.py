@@ -192,7 +192,7 @@ class _Run:
             elif contender:
                 allowance = question.allowance(self._methods[label])
                 calls.append(Call(label, contender, self._limit(index), allowance))
-        return Job(question, calls)
+        return Job(question, calls, self._plan.open)
 
     def _fitted(self, lane: Lane, label: str, unfitted: bytes) -> bytes | Outcome:
         """The pickled method after its fit, or the outcome of a fit that failed."""
@@ -200,7 +200,7 @@ class _Run:
         got: dict[str, Outcome] = {}
         limit = _FIT_LIMITS * self._limit(0)
         call = Call(label, unfitted, limit, limit)
-        lane.work(Job(self._plan.training, [call], is_question=False), got.__setitem__)
+        lane.work(Job(self._plan.training, [call]), got.__setitem__)
         fit = got.get(label, _GIVEN_UP)
         if fit.failed:
             return replace(fit, message=f"in fit: {fit.message}", seconds=0)

@@ -50,10 +50,10 @@ def _work(connection: Connection, contenders: dict[str, Contender], message: byt
 
     task: Any
     try:
-        is_question, task, labels, new = pickle.loads(message)
+        open_, task, labels, new = pickle.loads(message)
         origins = [origin for spec in task.plugins for origin in spec.origins]
         with reads.watching(origins):
-            session = task.open() if is_question else None
+            session = next(open_([task])) if open_ else None
             facts = session.facts() if session else None
     except BaseException as error:
         reply(Outcome("error", message=summary(error), traceback=traceback.format_exc()))

@@ -1,6 +1,6 @@
 """What a track makes of a suite, in terms that the runner can work with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -64,8 +64,6 @@ class Question(Protocol):
     def allowance(self, method: Spec) -> float:
         """The most seconds that the harness's own work may add to a call."""
 
-    def open(self) -> Session: ...
-
 
 class Training(Protocol):
     """What a method that learns is fitted on, once a run."""
@@ -110,5 +108,7 @@ class Entry:
 class Plan:
     questions: Sequence[Question]
     problems: Sequence[Entry]
+    open: Callable[[Sequence[Any]], Iterator[Session]]
+    """Opens a batch of the questions, in order. It may share work between them."""
     training: Training | None = None
     notes: Sequence[str] = ()

@@ -1,1 +1,18 @@
 """The shipped forecasters."""
+
+OFFERED = {
+    "persistence": "baselines:Persistence",
+    "mean": "baselines:Mean",
+    "fft": "fft:Fourier",
+    "kalman": "kalman:Kalman",
+    "ekf": "ekf:ExtendedKalman",
+    "arima": "arima:Arima",
+    "lstm": "lstm:Lstm",
+    "analogue": "analogue:Analogue",
+    "local-linear": "local_linear:LocalLinear",
+    "kernel": "kernel:KernelRidge",
+    "esn": "esn:EchoState",
+    "sklearn": "sklearn_regressor:SklearnRegressor",
+    "polynomial": "polynomial:Polynomial",
+}
+"""For each name, its module in this package and its class."""

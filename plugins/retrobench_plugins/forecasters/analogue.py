@@ -13,6 +13,8 @@ from retrobench_plugins.forecasters._series import Array
 class Analogue(DelayForecaster):
     """Says what followed the nearest context in the training part."""
 
+    cacheable = True
+
     def _learn(self, series: Array, candidates: list[Embedding], context: Context) -> Model:
         holdout = Holdout(series, MANY_ORIGINS)
         return _lookup(series, holdout.best(candidates, lambda e: _lookup(holdout.fitting, e)))

@@ -22,6 +22,8 @@ ARMA_ORDERS = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (2, 1), (2, 2), (4, 0), (
 class Arima:
     """An ARIMA(p, d, q) model of each column, fitted by maximum likelihood."""
 
+    cacheable = True
+
     def __init__(
         self, order: tuple[NonNegativeInt, NonNegativeInt, NonNegativeInt] | None = None
     ) -> None:

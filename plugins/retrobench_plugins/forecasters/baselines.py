@@ -9,6 +9,8 @@ from retrobench_plugins.forecasters._series import Array
 class Persistence:
     """Repeats the last observation."""
 
+    cacheable = True
+
     def fit(self, train: Array, context: Context) -> None:
         """There is nothing to learn."""
 
@@ -18,6 +20,8 @@ class Persistence:
 
 class Mean:
     """Repeats the mean of the training part."""
+
+    cacheable = True
 
     def fit(self, train: Array, context: Context) -> None:
         self._mean = train.mean(axis=0)

@@ -11,6 +11,8 @@ from retrobench_plugins.forecasters._series import Array
 class ExtendedKalman(FilterForecaster):
     """An extended Kalman filter on a polynomial model, fitted to the data with its noise."""
 
+    cacheable = True
+
     def _new_filter(self, state_size: int, columns: int) -> Any:
         return ExtendedKalmanFilter(state_size, columns)
 

@@ -69,6 +69,8 @@ class Network:
 class EchoState:
     """A fixed random recurrent network with a linear readout, fitted by ridge regression."""
 
+    cacheable = True
+
     def __init__(
         self,
         units: Count = 200,

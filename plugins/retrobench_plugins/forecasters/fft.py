@@ -25,6 +25,8 @@ class Fourier:
     With no period in the data, the window is the whole history.
     """
 
+    cacheable = True
+
     def __init__(
         self,
         cutoff: Annotated[float, Field(ge=0, le=0.5)] = 0.5,

@@ -12,6 +12,8 @@ from retrobench_plugins.forecasters._series import Array, Count
 class Kalman(FilterForecaster):
     """A Kalman filter on a linear model, whose dynamics and noise are fitted to the data."""
 
+    cacheable = True
+
     def __init__(self, lags: Count | None = None) -> None:
         super().__init__(lags, degree=1)
 

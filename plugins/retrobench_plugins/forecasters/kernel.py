@@ -22,6 +22,8 @@ ORIGINS = 256
 class KernelRidge(DelayForecaster):
     """A sum of Matérn kernels, centred on delay vectors of the training part."""
 
+    cacheable = True
+
     def __init__(
         self, lags: Count | None = None, delay: Count | None = None, centres: Count = 2000
     ) -> None:

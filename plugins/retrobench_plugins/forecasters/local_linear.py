@@ -21,6 +21,8 @@ COINCIDENT = 1e-20  # a squared spread below this is rounding, and gives no slop
 class LocalLinear(DelayForecaster):
     """Fits a linear map to the nearest training contexts, anew at each step."""
 
+    cacheable = True
+
     def __init__(
         self,
         lags: Count | None = None,

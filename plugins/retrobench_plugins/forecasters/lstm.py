@@ -27,6 +27,8 @@ LM_WEIGHTS = 1000  # above this, its steps are too dear to be the default
 class Lstm(DelayForecaster):
     """Bidirectional LSTM layers under dense ones, predicting the next value or symbol."""
 
+    cacheable = True
+
     def __init__(
         self,
         units: Annotated[tuple[Count, ...], Field(min_length=1)] = (4, 2),

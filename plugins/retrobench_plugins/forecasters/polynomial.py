@@ -20,6 +20,8 @@ _widen = np.frompyfunc(gmpy2.mpfr, 1, 1)
 class Polynomial(DelayForecaster):
     """A polynomial of the delay vector: refined if it fits exactly, filtered if there is noise."""
 
+    cacheable = True
+
     def __init__(
         self, lags: Count | None = None, delay: Count | None = None, degree: Count | None = None
     ) -> None:

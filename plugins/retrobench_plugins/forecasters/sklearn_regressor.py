@@ -20,6 +20,8 @@ from retrobench_plugins.forecasters.local_linear import choose_embedding
 class SklearnRegressor(DelayForecaster):
     """A scikit-learn regressor, named by its class, from the delay vector to the next sample."""
 
+    cacheable = True
+
     def __init__(
         self,
         estimator: str = "KNeighborsRegressor",

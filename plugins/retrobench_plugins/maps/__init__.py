@@ -1,1 +1,14 @@
 """The shipped maps."""
+
+OFFERED = {
+    "logistic": "logistic:Logistic",
+    "tent": "tent:Tent",
+    "bernoulli": "beta:Bernoulli",
+    "julia": "julia:Julia",
+    "skew-tent": "tent:SkewTent",
+    "beta": "beta:Beta",
+    "chebyshev": "chebyshev:Chebyshev",
+    "coupled-logistic": "coupled_logistic:CoupledLogistic",
+    "henon": "henon:Henon",
+}
+"""For each name, its module in this package and its class."""

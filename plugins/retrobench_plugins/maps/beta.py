@@ -9,6 +9,7 @@ from retrobench import Arithmetic, InputError, Interval, Number
 class Beta:
     """x → beta·x mod 1 on [0, 1)."""
 
+    cacheable = True
     domain = Interval(0, 1, open_high=True)
 
     def __init__(self, beta: Number = Number("1.8")) -> None:

@@ -10,6 +10,7 @@ from retrobench import Arithmetic, Interval
 class Chebyshev:
     """cos θ → cos(degree·θ) on [−1, 1]; for degree 3, x → 4x³ − 3x."""
 
+    cacheable = True
     domain = Interval(-1, 1)
 
     def __init__(self, degree: Annotated[int, Field(ge=2, le=16)] = 3) -> None:

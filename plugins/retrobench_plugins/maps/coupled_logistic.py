@@ -9,6 +9,7 @@ from retrobench_plugins.maps.logistic import Logistic
 class CoupledLogistic:
     """Two logistic maps on the unit square, each taking a share `coupling` of the other."""
 
+    cacheable = True
     domain = Box(Interval(0, 1), Interval(0, 1))
 
     def __init__(self, mu: Number = Number(4), coupling: Number = Number("0.05")) -> None:

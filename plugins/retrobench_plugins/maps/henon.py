@@ -8,6 +8,7 @@ from retrobench import Arithmetic, Box, InputError, Interval, Number
 class Henon:
     """(x, y) → (1 − a·x² + y, b·x). It has one branch, so it serves as a series."""
 
+    cacheable = True
     domain = Box(Interval(-2, 2), Interval(-1, 1))
 
     def __init__(self, a: Number = Number("1.4"), b: Number = Number("0.3")) -> None:

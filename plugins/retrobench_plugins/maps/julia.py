@@ -8,6 +8,7 @@ from retrobench import Arithmetic, Number, Plane
 class Julia:
     """z → z² + c on the complex plane."""
 
+    cacheable = True
     domain = Plane()
 
     def __init__(self, c: Number = Number("0.01+0.03j")) -> None:

@@ -8,6 +8,7 @@ from retrobench import Arithmetic, InputError, Interval, Number
 class Logistic:
     """x → mu·x·(1 − x) on [0, 1], for mu up to 4."""
 
+    cacheable = True
     domain = Interval(0, 1)
 
     def __init__(self, mu: Number = Number(4)) -> None:

@@ -8,6 +8,7 @@ from retrobench import Arithmetic, InputError, Interval, Number
 class SkewTent:
     """Up from 0 to 1 at `peak`, and straight down again, on [0, 1]."""
 
+    cacheable = True
     domain = Interval(0, 1)
 
     def __init__(self, peak: Number = Number("0.3")) -> None:

@@ -1,1 +1,21 @@
 """The shipped rankers."""
+
+OFFERED = {
+    "random": "random_order:RandomOrder",
+    "zlib-decimal": "compression:ZlibDecimal",
+    "zlib-binary": "compression:ZlibBinary",
+    "bdm": "bdm:BlockDecomposition",
+    "density": "density:Density",
+    "high-density": "density:HighDensity",
+    "stretch": "stretch:Stretch",
+    "gp-beam": "gp_beam:GpBeam",
+    "particle-filter": "particle_filter:ParticleFilter",
+    "mdl": "mdl:Mdl",
+    "levin": "levin:Levin",
+    "simplest-first": "levin:SimplestFirst",
+    "outlier": "outlier:Outlier",
+    "gp-prior": "gp_prior:GpPrior",
+    "learned": "learned:Learned",
+    "ensemble": "ensemble:Ensemble",
+}
+"""For each name, its module in this package and its class."""

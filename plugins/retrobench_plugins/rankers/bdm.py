@@ -20,6 +20,8 @@ _UNIT = 2.0**-40
 class BlockDecomposition:
     """Least BDM complexity of 96 binary places first (the paper's AITBDM), as pybdm gives it."""
 
+    cacheable = True
+
     def __init__(self) -> None:
         _complexities()
 

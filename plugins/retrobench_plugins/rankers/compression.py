@@ -13,12 +13,16 @@ from retrobench_plugins.rankers.common import bit_blocks
 class ZlibDecimal:
     """Shortest zlib-compressed decimal text first (the paper's AITDEC)."""
 
+    cacheable = True
+
     def score(self, problem: Problem, candidates: Candidates) -> NDArray[np.int32]:
         return compressed_lengths(map(str.encode, candidates.decimal()))
 
 
 class ZlibBinary:
     """Shortest zlib-compressed text of 96 binary places first (the paper's AITBIT)."""
+
+    cacheable = True
 
     def score(self, problem: Problem, candidates: Candidates) -> NDArray[np.int32]:
         def texts() -> Iterator[bytes]:

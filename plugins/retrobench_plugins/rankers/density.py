@@ -11,12 +11,16 @@ _ROUNDING = 2.0**-48
 class Density(Probabilistic):
     """Farthest from its nearest neighbour first, with the paper's probability code p ∝ Sᵈ."""
 
+    cacheable = True
+
     def log_weights(self, problem: Problem, candidates: Candidates) -> Floats:
         return problem.dynamics.dimension * np.log(_spacing(candidates))
 
 
 class HighDensity:
     """Closest to its nearest neighbour first."""
+
+    cacheable = True
 
     def score(self, problem: Problem, candidates: Candidates) -> Floats:
         return _spacing(candidates)

@@ -16,6 +16,8 @@ _USUAL = ("zlib-decimal", "bdm", "stretch")
 class Ensemble(Combining):
     """A mixture of its members' probabilities; by default zlib-decimal's, bdm's and stretch's."""
 
+    cacheable = True
+
     def __init__(
         self,
         members: list[Ranker] | None = None,

@@ -29,6 +29,8 @@ class GpBeam:
     and the best `width` paths go on. Candidates that the beam does not reach tie for last.
     """
 
+    cacheable = True
+
     def __init__(
         self,
         width: Annotated[int, Field(ge=1)] = 32,

@@ -20,6 +20,8 @@ class GpPrior(Combining):
     candidates, where the dynamics add their log likelihood, −ln|det g′|, to the prior.
     """
 
+    cacheable = True
+
     def __init__(
         self,
         prior: Ranker | None = None,

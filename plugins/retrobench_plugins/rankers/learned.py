@@ -21,6 +21,8 @@ _GOLDEN = (math.sqrt(5) - 1) / 2
 class Learned(Probabilistic):
     """Gradient-boosted trees on a candidate's digits and stretch, fitted on `[[train]]` cases."""
 
+    cacheable = True
+
     def __init__(self, trees: Annotated[int, Field(ge=1, le=10_000)] = 60) -> None:
         self.model = HistGradientBoostingClassifier(
             max_iter=trees, max_depth=4, l2_regularization=1, early_stopping=False, random_state=0

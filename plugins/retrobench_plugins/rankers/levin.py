@@ -23,6 +23,8 @@ _FLOAT_DEPTH = 64
 class SimplestFirst:
     """The simplest numbers in order, without a look at y: the baseline for searchers."""
 
+    cacheable = True
+
     def __init__(self, tries: Tries = 2**17) -> None:
         self.tries = tries
 
@@ -33,6 +35,8 @@ class SimplestFirst:
 
 class Levin:
     """Tries descriptions shortest first, and yields those whose orbit lands on y."""
+
+    cacheable = True
 
     def __init__(self, tries: Tries = 2**17) -> None:
         self.tries = tries

@@ -44,6 +44,8 @@ class Mdl(Probabilistic):
     back along the candidate's own branch.
     """
 
+    cacheable = True
+
     def __init__(self) -> None:
         CLOSED_FORMS.shortest(0)  # builds its table, once a process
 

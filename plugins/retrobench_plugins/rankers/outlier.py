@@ -15,6 +15,8 @@ _FEWEST = 4
 class Outlier:
     """Strongest outlier first, by any scikit-learn detector fitted on the candidates."""
 
+    cacheable = True
+
     def __init__(
         self, detector: str = "LocalOutlierFactor", params: dict[str, Any] | None = None
     ) -> None:

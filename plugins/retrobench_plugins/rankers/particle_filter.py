@@ -19,6 +19,8 @@ class ParticleFilter(Probabilistic):
     problem's observation noise. There is one observation, so there is nothing to resample for.
     """
 
+    cacheable = True
+
     def __init__(
         self,
         particles: Annotated[int, Field(ge=1, le=10**7)] = 10_000,

@@ -16,6 +16,8 @@ _NEIGHBOURS = 256
 class Stretch(Probabilistic):
     """Least stretched first: p ∝ 1/|det g′|, smoothed over a width `epsilon` if given."""
 
+    cacheable = True
+
     def __init__(self, epsilon: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0) -> None:
         self.epsilon = epsilon
 

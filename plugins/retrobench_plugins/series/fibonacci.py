@@ -11,6 +11,8 @@ from retrobench_plugins.series.common import Length
 class FibonacciMod:
     """The Fibonacci numbers modulo `modulus`. The default has period 76."""
 
+    cacheable = True
+
     def __init__(
         self, modulus: Annotated[int, Field(ge=2, le=2**53)] = 113, length: Length = 10_000
     ) -> None:

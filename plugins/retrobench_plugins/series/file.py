@@ -20,6 +20,8 @@ class File:
     comma or a point marks decimals, where the file cannot.
     """
 
+    cacheable = True
+
     def __init__(
         self,
         path: Path,

@@ -20,6 +20,8 @@ _TRIES = 50
 class Orbit:
     """The true orbit of a map, rounded to float64, after `skip` steps; all columns, or one."""
 
+    cacheable = True
+
     def __init__(
         self,
         map: Map | None = None,

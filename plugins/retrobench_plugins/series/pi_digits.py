@@ -10,6 +10,8 @@ from retrobench_plugins.series.common import Length
 class PiDigits:
     """The digits of π, from the 3 on: as numbers, or as ten symbols."""
 
+    cacheable = True
+
     def __init__(self, length: Length = 10_000, symbols: bool = False) -> None:
         self.length, self.symbols = length, symbols
 

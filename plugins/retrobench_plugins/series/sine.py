@@ -11,6 +11,8 @@ from retrobench_plugins.series.common import Length
 class Sine:
     """sin(2π·frequency·t). The default has period 25."""
 
+    cacheable = True
+
     def __init__(self, frequency: Number = Number("0.04"), length: Length = 10_000) -> None:
         self.frequency, self.length = frequency, length
 

@@ -12,6 +12,8 @@ from retrobench import InputError, Series, SeriesSource
 class Symbols:
     """Another series as symbols 0, 1, …: the number of `thresholds` that each value is above."""
 
+    cacheable = True
+
     def __init__(
         self,
         series: SeriesSource | None = None,

@@ -14,6 +14,8 @@ _TRIES = 200
 class BurnIn:
     """Where a random real is after `steps` steps. Orbits that escape are drawn again."""
 
+    cacheable = True
+
     def __init__(self, steps: Annotated[int, Field(ge=0, le=10_000)] = 200) -> None:
         self.steps = steps
 

@@ -15,6 +15,8 @@ _CONSTANTS = ("sqrt(2)", "sqrt(3)", "sqrt(5)", "sqrt(6)", "sqrt(7)", "sqrt(10)",
 class ClosedForms:
     """The fractional part of a·k/b: a and b up to `largest`, and k a square root, pi or e."""
 
+    cacheable = True
+
     def __init__(self, largest: Annotated[int, Field(ge=1, le=100)] = 9) -> None:
         self.largest = largest
 

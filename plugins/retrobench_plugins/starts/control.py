@@ -9,5 +9,7 @@ from retrobench_plugins.starts.uniform import Uniform
 class Control:
     """y is fixed first, from a random real; then the start is drawn evenly from its candidates."""
 
+    cacheable = True
+
     def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> AnyCandidate:
         return AnyCandidate(Uniform().draw(dynamics, rng))

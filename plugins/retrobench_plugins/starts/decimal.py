@@ -14,6 +14,8 @@ from retrobench_plugins.starts.grid import Product
 class Decimals:
     """Numbers of at most `places` decimal places, strictly inside the domain's ends."""
 
+    cacheable = True
+
     def __init__(self, places: Annotated[int, Field(ge=1, le=100)] = 2) -> None:
         self.places = places
 

@@ -15,6 +15,8 @@ from retrobench_plugins.starts.grid import Product
 class Fractions:
     """Fractions inside the domain, in lowest terms, with denominators from 2 to `denominator`."""
 
+    cacheable = True
+
     def __init__(self, denominator: Annotated[int, Field(ge=2, le=1000)] = 100) -> None:
         self.denominator = denominator
 

@@ -29,6 +29,8 @@ class Product(Sequence[tuple[Any, ...]]):
 class Grid:
     """Each coordinate takes each of `values`, or of `size` evenly spaced values."""
 
+    cacheable = True
+
     def __init__(
         self,
         values: Annotated[list[Number], Field(min_length=1)] | None = None,

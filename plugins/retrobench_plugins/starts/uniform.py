@@ -12,12 +12,16 @@ def random_between(low: object, high: object, rng: np.random.Generator) -> Numbe
 class Uniform:
     """Random reals, drawn evenly from the domain (on the plane, from its window)."""
 
+    cacheable = True
+
     def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> list[Number]:
         return [random_between(side.low, side.high, rng) for side in dynamics.domain.sides]
 
 
 class UniformBox:
     """Random reals, with each coordinate between `low` and `high` (one value, or one each)."""
+
+    cacheable = True
 
     def __init__(
         self, low: list[Number] | Number = Number(-1), high: list[Number] | Number = Number(1)
@@ -33,6 +37,8 @@ class UniformBox:
 
 class UniformDisc:
     """Random points within `radius` of the origin."""
+
+    cacheable = True
 
     def __init__(self, radius: Number = Number(1)) -> None:
         self.radius = radius

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from retrobench import _limits
+from retrobench._contract.series import Series
 from retrobench._errors import InputError
 from retrobench._plugins.call_syntax import format_call
-from retrobench._plugins.contract import Series
 from retrobench._plugins.series import generated
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest
@@ -20,6 +20,7 @@ from retrobench._suite.plan import Entry, Plan
 from retrobench._suite.suite import Suite
 from retrobench._tracks.forecast.question import SHORTEST_HISTORY, Question, Record
 from retrobench._tracks.forecast.scoring import SCORING
+from retrobench._tracks.forecast.session import open_sessions
 from retrobench._validation import Deviation, OneOrMore, Settings, Whole, at
 
 SCORING_VERSION = 1
@@ -74,7 +75,7 @@ def plan(suite: Suite) -> Plan:
                 questions.append(question)
                 if len(entries) > _limits.PROBLEMS:
                     raise InputError(f"a suite may have at most {_limits.PROBLEMS:,} problems")
-    return Plan(questions, list(entries.values()), notes=list(notes))
+    return Plan(questions, list(entries.values()), open_sessions, notes=list(notes))
 
 
 def _questions(

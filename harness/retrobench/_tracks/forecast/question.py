@@ -4,18 +4,14 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from retrobench._contract.series import Series
 from retrobench._maps.dynamics import Floats
-from retrobench._plugins.contract import Series
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest, generator
-
-if TYPE_CHECKING:
-    from retrobench._tracks.forecast.session import Session
 
 SHORTEST_HISTORY = 16
 """No forecaster is asked to go on from fewer samples than this."""
@@ -87,11 +83,6 @@ class Question:
     def allowance(self, method: Spec) -> float:
         copied = len(self.origins) * self.memory / 10
         return 1 + copied / 5e8 + 1e-4 * len(self.origins)
-
-    def open(self) -> "Session":
-        from retrobench._tracks.forecast.session import Session
-
-        return Session(self)
 
 
 def _digest(values: NDArray[np.generic]) -> str:

@@ -1,14 +1,15 @@
 """A forecast question in a worker: calling a forecaster strictly out of sample."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._clock import uncharged
+from retrobench._contract.forecasters import Context
 from retrobench._maps.dynamics import Floats
 from retrobench._maps.lyapunov import lyapunov_spectrum
-from retrobench._plugins.contract import Context
 from retrobench._suite.plan import Invalid, Row, Skipped
 from retrobench._table import Table
 from retrobench._tracks.forecast.question import SHORTEST_HISTORY, Question
@@ -155,3 +156,8 @@ def _listed(values: NDArray[Any]) -> list[Any]:
 
 def _point(values: Floats) -> str:
     return ", ".join(f"{value:.6g}" for value in values)
+
+
+def open_sessions(questions: Sequence[Question]) -> Iterator[Session]:
+    for question in questions:
+        yield Session(question)

@@ -11,9 +11,9 @@ from gmpy2 import mpfr, mpq, mpz
 from numpy.typing import NDArray
 
 from retrobench import _limits
+from retrobench._contract.rankers import Problem
 from retrobench._errors import InputError
 from retrobench._maps.domain import Point
-from retrobench._plugins.contract import Problem
 from retrobench._suite.plan import Invalid
 
 _REAL = (numbers.Real, Decimal, mpz, mpq, mpfr)

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from retrobench import _limits
+from retrobench._contract.starts import AnyCandidate
 from retrobench._errors import InputError, summary
 from retrobench._maps.domain import Point, point_text
 from retrobench._maps.dynamics import Dynamics
 from retrobench._numbers.arithmetic import Precise
 from retrobench._numbers.number import Number
 from retrobench._plugins import registry
-from retrobench._plugins.contract import AnyCandidate
 from retrobench._plugins.spec import Spec, as_table, specs_from
 from retrobench._seeds import generator
 

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
+from retrobench._contract.starts import Progression
 from retrobench._maps.blocks import BLOCK
 from retrobench._maps.domain import Point
 from retrobench._maps.dynamics import Dynamics, Floats
 from retrobench._maps.locate import Locator
 from retrobench._maps.tree import Observation, Tree
 from retrobench._numbers.arithmetic import Precise, elementwise
-from retrobench._plugins.contract import Progression
 from retrobench._plugins.spec import Spec
 from retrobench._tracks.retrodiction.families import size_of
 from retrobench._tracks.retrodiction.question import Setting

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from gmpy2 import mpq
 
+from retrobench._contract.rankers import Problem
 from retrobench._errors import InputError
 from retrobench._maps.domain import Point, point_text
 from retrobench._maps.dynamics import Dynamics, Floats
@@ -18,7 +19,6 @@ from retrobench._maps.tree import Observation, default_places
 from retrobench._maps.true_orbit import true_orbit
 from retrobench._numbers.arithmetic import Precise, bits_for
 from retrobench._plugins.call_syntax import split_list
-from retrobench._plugins.contract import Problem
 from retrobench._seeds import generator
 from retrobench._tracks.retrodiction.answers import (
     checked_log_probabilities,

@@ -19,6 +19,7 @@ from retrobench._tracks.retrodiction.cases import Case
 from retrobench._tracks.retrodiction.families import Family, Start, families_from
 from retrobench._tracks.retrodiction.question import Question, Setting, Target, dynamics_of
 from retrobench._tracks.retrodiction.scoring import SCORING
+from retrobench._tracks.retrodiction.session import open_sessions
 from retrobench._tracks.retrodiction.training import TrainingSet
 from retrobench._validation import at
 
@@ -39,7 +40,7 @@ class _Block:
 
 def plan(suite: Suite) -> Plan:
     questions, problems = test_questions(suite)
-    return Plan(questions, problems, training_set(suite, questions))
+    return Plan(questions, problems, open_sessions, training_set(suite, questions))
 
 
 def test_questions(suite: Suite) -> tuple[list[Question], list[Entry]]:

@@ -3,21 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from retrobench import _limits
+from retrobench._contract.rankers import Problem
 from retrobench._maps.domain import Point, point_text
 from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.tree import Observation
 from retrobench._numbers.arithmetic import elementwise
-from retrobench._plugins.contract import Problem
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest
-
-if TYPE_CHECKING:
-    from retrobench._tracks.retrodiction.session import Session
 
 
 def dynamics_of(spec: Spec) -> Dynamics:
@@ -112,11 +109,6 @@ class Question:
     def allowance(self, method: Spec) -> float:
         guesses = _limits.GUESSES if method.offers("search") else 0
         return 1 + 1e-4 * (self._work + guesses)
-
-    def open(self) -> "Session":
-        from retrobench._tracks.retrodiction.session import DeepSession, TreeSession
-
-        return TreeSession(self) if self.setting.enumerable else DeepSession(self)
 
     @property
     def _size(self) -> int:

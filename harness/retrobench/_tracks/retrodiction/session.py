@@ -1,7 +1,7 @@
 """A question in a worker: finding the true starts, calling a ranker and ranking its answer."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
 import gmpy2
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._clock import uncharged
+from retrobench._contract.rankers import Problem
 from retrobench._errors import HarnessError
 from retrobench._maps.candidates import Candidates
 from retrobench._maps.domain import Point, point_text
@@ -17,7 +18,6 @@ from retrobench._maps.locate import Locator
 from retrobench._maps.tree import Tree
 from retrobench._numbers.arithmetic import bits_for
 from retrobench._numbers.text import decimals
-from retrobench._plugins.contract import Problem
 from retrobench._suite.plan import Row, Skipped
 from retrobench._table import Table, number_text
 from retrobench._tracks.retrodiction.answers import (
@@ -242,3 +242,8 @@ class DeepSession(Session):
 
 def _count(value: int) -> str:
     return f"{value:,}" if value < 10**9 else number_text(value)
+
+
+def open_sessions(questions: Sequence[Question]) -> Iterator[Session]:
+    for question in questions:
+        yield TreeSession(question) if question.setting.enumerable else DeepSession(question)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from retrobench._clock import uncharged
-from retrobench._plugins.contract import Example
+from retrobench._contract.rankers import Example
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest, generator, was_used
 from retrobench._tracks.retrodiction.question import Question

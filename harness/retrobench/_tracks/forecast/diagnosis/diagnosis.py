@@ -8,11 +8,11 @@ import numpy as np
 from scipy import fft
 
 from retrobench._analysis.charts import Chart, Panel, Trace
+from retrobench._contract.series import Series
 from retrobench._errors import InputError
 from retrobench._maps.dynamics import Floats
 from retrobench._maps.lyapunov import lyapunov_spectrum
 from retrobench._numbers.periods import eventual_period
-from retrobench._plugins.contract import Series
 from retrobench._tracks.forecast.diagnosis.divergence import (
     NeighbourDivergence,
     gaps_between_orbits,

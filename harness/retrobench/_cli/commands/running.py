@@ -1,0 +1,108 @@
+"""Running a suite, and replaying its problems."""
+
+import sys
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import retrobench
+from retrobench._cli.console import Exit, log, plugins_silenced, show
+from retrobench._cli.options import Format, Only, Plugins
+from retrobench._files import check_writable, unused_path
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    suite: Annotated[str, Argument(help="A suite's name, or a TOML file.")],
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A .jsonl or .jsonl.gz file. [default: a new one in results/]"),
+    ] = None,
+    add: Annotated[
+        list[str] | None,
+        Option(metavar="METHOD", help="One more method, as NAME or NAME(key=value). Repeatable."),
+    ] = None,
+    only: Only = None,
+    plugins: Plugins = None,
+    seed: Annotated[int | None, Option(help="Instead of the suite's.")] = None,
+    jobs: Annotated[
+        int | None, Option(help="Workers. [default: as cores and memory allow]")
+    ] = None,
+    timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="The limit for one call.")
+    ] = None,
+    cache_dir: Annotated[
+        Path | None, Option(metavar="DIR", help="[default: .retrobench-cache]")
+    ] = None,
+    no_cache: Annotated[
+        bool, Option("--no-cache", help="Neither read nor write the cache.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    traceback: Annotated[bool, Option("--traceback", help="Show where methods raised.")] = False,
+    format: Format = "terminal",
+) -> None:
+    """Run a suite, save its results and print the leaderboard."""
+    if no_cache and cache_dir:
+        raise retrobench.InputError("give --cache-dir or --no-cache, not both")
+    if out:
+        check_writable(out, ".jsonl", ".jsonl.gz")
+    with plugins_silenced():
+        results = retrobench.run(
+            suite,
+            add=add or [],
+            only=only or [],
+            seed=seed,
+            plugins=plugins or [],
+            jobs=jobs,
+            timeout=timeout,
+            cache=cache_dir or not no_cache,
+            scheduler=scheduler,
+        )
+    try:
+        out = out or unused_path(Path("results"), results.name, ".jsonl")
+        retrobench.save(results, out)
+    finally:
+        show(retrobench.leaderboard(results).render(format))
+    log.info("saved %s", out)
+    if results.failures:
+        _report_failures(results, traceback)
+        sys.exit(Exit.METHOD_FAILED)
+
+
+def _report_failures(results: "retrobench.Results", traceback: bool) -> None:
+    from retrobench._render.escape import one_line
+
+    kinds = defaultdict(list)
+    for row in results.failures:
+        kinds[row["method"], row["status"]].append(row)
+    for (method, status), rows in kinds.items():
+        log.error("%s", one_line(f"{method}: {status} in {len(rows)} row(s): {rows[0]['message']}"))
+        if traceback and "traceback" in rows[0]:
+            print(*map(one_line, rows[0]["traceback"].splitlines()), sep="\n", file=sys.stderr)
+    if not traceback:
+        log.info("--traceback shows where a method raised; `retrobench explain` replays it")
+
+
+@app.command()
+def explain(
+    results: Annotated[Path, Argument(help="A results file.")],
+    method: Annotated[str, Option(help="A method's label.")],
+    worst: Annotated[int, Option(metavar="K", help="How many problems to replay.")] = 3,
+    problem: Annotated[
+        str | None, Option(metavar="ID", help="Replay this problem instead.")
+    ] = None,
+    plugins: Plugins = None,
+    format: Format = "terminal",
+) -> None:
+    """Replay a method's worst problems in this process."""
+    explained = retrobench.explain(
+        results, method, worst=worst, problem=problem, plugins=plugins or [], catch=True
+    )
+    show(explained.render(format))

@@ -1,0 +1,1 @@
+"""What each kind of plugin is handed, and what it must offer."""

@@ -1,0 +1,23 @@
+"""The kinds of plugin, and how each is recognised."""
+
+from retrobench._contract.forecasters import Forecaster
+from retrobench._contract.rankers import Ranker
+from retrobench._contract.series import SeriesSource
+from retrobench._maps.dynamics import Map
+
+REQUIRED: dict[str, list[tuple[str, ...]]] = {
+    "map": [("step",)],
+    "start": [("members",), ("draw",)],
+    "ranker": [("score",), ("search",)],
+    "series": [("generate",)],
+    "forecaster": [("predict",)],
+}
+"""For each kind, the sets of methods of which a plugin needs one."""
+
+KIND_OF_ANNOTATION: dict[object, str] = {
+    Map: "map",
+    Ranker: "ranker",
+    SeriesSource: "series",
+    Forecaster: "forecaster",
+}
+"""A parameter with one of these annotations is another plugin."""

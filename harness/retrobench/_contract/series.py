@@ -1,0 +1,28 @@
+"""What a series plugin must offer, and what it may return."""
+
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from retrobench._maps.dynamics import Dynamics, Floats
+
+
+@dataclass(frozen=True)
+class Series:
+    """A series, with what is known of it. Forecasters get its values and alphabet alone."""
+
+    values: Floats
+    """Time × d."""
+    alphabet: tuple[float, ...] | None = None
+    dynamics: Dynamics | None = None
+    """The map that takes each row to the next, if there is one."""
+    notes: tuple[str, ...] = field(default=())
+    """What a reader of its scores should know, such as that it is periodic."""
+    lyapunov: float | None = None
+    """The largest Lyapunov exponent, in nats a sample, if it is known."""
+
+
+class SeriesSource(Protocol):
+    def generate(self, rng: np.random.Generator, /) -> Series | ArrayLike: ...
