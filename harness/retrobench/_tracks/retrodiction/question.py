@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from retrobench import _limits
-from retrobench._contract.rankers import Problem
+from retrobench._contract.rankers import ArithmeticName, Problem
 from retrobench._maps.domain import Point, point_text
 from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.tree import Observation
@@ -29,10 +29,12 @@ class Setting:
     observation_noise: float
     digits: int
     branches: int
+    arithmetic: ArithmeticName = "exact"
 
     @cached_property
     def identity(self) -> str:
-        return digest(self.map.identity, self.n, self.noise, self.observation_noise, self.digits)
+        parts = (self.map.identity, self.n, self.noise, self.observation_noise, self.digits)
+        return digest(*parts) if self.arithmetic == "exact" else digest(*parts, self.arithmetic)
 
     @property
     def noisy(self) -> bool:
@@ -56,7 +58,16 @@ class Setting:
             with xp.active():
                 y = dynamics.domain.from_coordinates(elementwise(xp.convert, np.array([y]).T))[:, 0]
         y = y[0] if len(y) == 1 else y
-        return Problem(dynamics, self.n, y, self.noise, self.observation_noise, self.digits, rng)
+        return Problem(
+            dynamics,
+            self.n,
+            y,
+            self.noise,
+            self.observation_noise,
+            self.digits,
+            rng,
+            self.arithmetic,
+        )
 
 
 @dataclass(frozen=True)

@@ -18,13 +18,9 @@ from retrobench._maps.locate import Locator
 from retrobench._maps.tree import Tree
 from retrobench._numbers.arithmetic import bits_for
 from retrobench._numbers.text import decimals
-from retrobench._suite.plan import Row, Skipped
+from retrobench._suite.plan import Row
 from retrobench._table import Table, number_text
-from retrobench._tracks.retrodiction.answers import (
-    checked_log_probabilities,
-    checked_scores,
-    guesses,
-)
+from retrobench._tracks.retrodiction.answers import Scored, ask
 from retrobench._tracks.retrodiction.floor import rivals_in_tree, rivals_without_tree
 from retrobench._tracks.retrodiction.question import Question, Target, dynamics_of
 from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_rank, tie_span
@@ -62,8 +58,6 @@ class Session:
 
     def answer(self, method: Any, rng: np.random.Generator) -> Scores:
         problem = self.problem(rng)
-        if hasattr(method, "applies") and not method.applies(problem):
-            raise Skipped("it does not apply to this problem")
         self._last = self._ranked(method, problem)
         return self._last
 
@@ -103,15 +97,14 @@ class Session:
 
     def _searched(
         self,
-        method: Any,
-        problem: Problem,
+        guesses: Iterator[Point],
         wanted: Sequence[Hashable],
         stands_for: Callable[[Point], Hashable],
     ) -> Scores:
         """Each new guess takes a place. A start that is never hit ties over the places left."""
         places: dict[Hashable, int] = {}
         self._taken, missing = {}, set(wanted)
-        for point in guesses(method, problem):
+        for point in guesses:
             with uncharged():
                 if (key := stands_for(point)) not in self._taken:
                     self._taken[key], places[key] = point, len(places) + 1
@@ -203,15 +196,14 @@ class TreeSession(Session):
 
     def _ranked(self, method: Any, problem: Problem) -> Scores:
         self._scores = None
-        if not hasattr(method, "score"):
-            return self._searched(method, problem, self.indices, self._locator.nearest)
-        returned = method.score(problem, self.candidates)
+        answer = ask(method, problem, self.candidates)
+        if not isinstance(answer, Scored):
+            return self._searched(answer.guesses, self.indices, self._locator.nearest)
+        self._scores = answer.scores
         with uncharged():
-            self._scores = checked_scores(returned, self.m)
-            spans = [tie_span(self._scores, index) for index in self.indices]
-        if not hasattr(method, "log_probabilities"):
+            spans = [tie_span(answer.scores, index) for index in self.indices]
+        if (logs := answer.log_probabilities) is None:
             return [(*span, None) for span in spans]
-        logs = checked_log_probabilities(method.log_probabilities(problem, self.candidates), self.m)
         bits = np.minimum(abs(logs[self.indices]) / math.log(2), LONGEST_CODE).tolist()
         return [(*span, length) for span, length in zip(spans, bits, strict=True)]
 
@@ -234,10 +226,10 @@ class DeepSession(Session):
         return [self._fact(target.point, rivals(target)) for target in self.question.targets]
 
     def _ranked(self, method: Any, problem: Problem) -> Scores:
-        if not hasattr(method, "search"):
-            raise Skipped("there are too many candidates to list, so only searchers run")
+        answer = ask(method, problem, None)
+        assert not isinstance(answer, Scored)
         wanted = [self._scaled(target.point) for target in self.question.targets]
-        return self._searched(method, problem, wanted, self._scaled)
+        return self._searched(answer.guesses, wanted, self._scaled)
 
 
 def _count(value: int) -> str:
