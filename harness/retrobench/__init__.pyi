@@ -2,17 +2,37 @@
 
 from ._api.building import catalogue as catalogue, examples as examples
 from ._api.checking import check as check, new as new
-from ._api.diagnosing import diagnose as diagnose
+from ._api.diagnosing import Diagnosis as Diagnosis, diagnose as diagnose
 from ._api.explaining import explain as explain
+from ._api.forecasting import Forecast as Forecast, forecast as forecast
 from ._api.reading import compare as compare, leaderboard as leaderboard
 from ._api.reporting import report as report
 from ._api.retrodicting import retrodict as retrodict
 from ._api.running import run as run
 from ._api.storing import load as load, save as save
 from ._contract.forecasters import Context as Context, Forecaster as Forecaster
-from ._contract.rankers import Example as Example, Problem as Problem, Ranker as Ranker
+from ._contract.parts import offers as offers
+from ._contract.rankers import (
+    Describer as Describer,
+    Example as Example,
+    GivesProbabilities as GivesProbabilities,
+    Learner as Learner,
+    Problem as Problem,
+    Ranker as Ranker,
+    Searcher as Searcher,
+    Selective as Selective,
+)
 from ._contract.series import Series as Series, SeriesSource as SeriesSource
-from ._contract.starts import AnyCandidate as AnyCandidate, Progression as Progression
+from ._contract.starts import (
+    AnyCandidate as AnyCandidate,
+    DrawnFamily as DrawnFamily,
+    ListedFamily as ListedFamily,
+    Progression as Progression,
+    StartFamily as StartFamily,
+)
+from ._data.options import ReadOptions as ReadOptions
+from ._data.reading import read_series as read_series
+from ._data.samples import Samples as Samples
 from ._errors import HarnessError as HarnessError, InputError as InputError
 from ._maps.candidates import Candidates as Candidates
 from ._maps.domain import Box as Box, Domain as Domain, Interval as Interval, Plane as Plane
@@ -23,6 +43,7 @@ from ._numbers.number import Number as Number
 from ._numbers.periods import eventual_period as eventual_period
 from ._numbers.ties import tie_close as tie_close
 from ._plugins.hooks import hookimpl as hookimpl
+from ._plugins.parameters import OmitDefault as OmitDefault
 from ._plugins.series import series_from as series_from
 from ._plugins.spec import plugin as plugin, ranker as ranker
 from ._results.results import Results as Results

@@ -1,8 +1,9 @@
 """The kinds of plugin, and how each is recognised."""
 
 from retrobench._contract.forecasters import Forecaster
-from retrobench._contract.rankers import Ranker
+from retrobench._contract.rankers import Ranker, Searcher
 from retrobench._contract.series import SeriesSource
+from retrobench._contract.starts import DrawnFamily, ListedFamily
 from retrobench._maps.dynamics import Map
 
 REQUIRED: dict[str, list[tuple[str, ...]]] = {
@@ -17,6 +18,9 @@ REQUIRED: dict[str, list[tuple[str, ...]]] = {
 KIND_OF_ANNOTATION: dict[object, str] = {
     Map: "map",
     Ranker: "ranker",
+    Searcher: "ranker",
+    ListedFamily: "start",
+    DrawnFamily: "start",
     SeriesSource: "series",
     Forecaster: "forecaster",
 }

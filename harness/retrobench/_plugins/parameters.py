@@ -13,6 +13,14 @@ from retrobench._errors import InputError, summary
 from retrobench._validation import validated
 
 
+class OmitDefault:
+    """Marks a parameter, as `Annotated[int, OmitDefault]`, that is not recorded at its default.
+
+    Problem ids and random starts follow from a plugin's parameters. Mark a parameter that you add
+    later, and results from before it was added still compare and merge with new ones.
+    """
+
+
 class Parameters:
     def __init__(self, factory: object) -> None:
         self.annotations: dict[str, Any] = {}
@@ -37,6 +45,16 @@ class Parameters:
         """The kind of plugin that a parameter's annotation asks for, if it asks for one."""
         kinds = (KIND_OF_ANNOTATION.get(part) for part in _classes(self.annotations.get(name)))
         return next(filter(None, kinds), None)
+
+    def recorded(self, given: Mapping[str, object]) -> dict[str, object]:
+        """Every parameter's value, less those that are `OmitDefault` and at their default."""
+        return {
+            name: value
+            for name, value in (self.defaults | dict(given)).items()
+            if OmitDefault not in getattr(self.annotations.get(name), "__metadata__", ())
+            or name not in self.defaults
+            or value != self.defaults[name]
+        }
 
     def check(self, given: Mapping[str, object], also: tuple[str, ...]) -> dict[str, Any]:
         """The given values, converted to their annotated types."""

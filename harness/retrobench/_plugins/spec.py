@@ -87,7 +87,7 @@ class Spec:
     @cached_property
     def parameters(self) -> dict[str, Any]:
         """Every parameter, defaults included, as JSON. A file stands as its name and digest."""
-        return _transform(Parameters(self.factory).defaults | self.arguments, _plain)
+        return _transform(Parameters(self.factory).recorded(self.arguments), _plain)
 
     @cached_property
     def identity(self) -> str:
