@@ -20,6 +20,7 @@ from retrobench._numbers.number import Number, complex_text
 State = NDArray[Any]
 Point = tuple[Number, ...]
 """One exact point, as a number for each component."""
+_FINE = mpq(1, 10**40)
 
 
 class Domain:
@@ -83,6 +84,11 @@ class Domain:
             return elementwise(mpc, *coordinates)[None]
         return (coordinates[0] + 1j * coordinates[1])[None]
 
+    def rounded(self, points: list[Point]) -> NDArray[np.float64]:
+        """Exact points as points × d, each coordinate the nearest float."""
+        values = np.array([[complex(part) for part in point] for point in points], dtype=complex)
+        return (values.view(float) if self.is_complex else values.real).reshape(-1, self.dimension)
+
     def floats(self, state: State) -> State:
         """The state rounded to float64 or complex128; what is too large becomes infinite."""
         if state.dtype == object and not self.is_complex:
@@ -94,6 +100,8 @@ class Domain:
         inside = np.ones(state.shape[1:], dtype=bool)
         for side, x in zip(self.sides, state, strict=True):
             low, high, edge = side.low - tolerance, side.high + tolerance, side.high - tolerance
+            if tolerance > _FINE:  # the last floats before an open end are not that end
+                edge = side.high - _FINE
             if state.dtype != object:
                 low, high, edge = float(low), float(high), float(edge)
             inside &= (x >= low) & ((x < edge) if side.open_high else (x <= high))
@@ -111,8 +119,9 @@ class Domain:
         """Points reflected back inside at the ends."""
         folded = []
         for side, x in zip(self.sides, state, strict=True):
-            width = side.high - side.low
-            folded.append(side.high - abs((x - side.low) % (2 * width) - width))
+            low, high = (side.low, side.high) if state.dtype == object else side.bounds[:, 0]
+            width = high - low
+            folded.append(high - abs((x - low) % (2 * width) - width))
         return np.stack(folded)
 
     def __str__(self) -> str:

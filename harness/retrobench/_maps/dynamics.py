@@ -23,8 +23,11 @@ from retrobench._numbers.arithmetic import (
     bits_for,
     elementwise,
 )
+from retrobench._numbers.python_floats import PYTHON_FLOATS
+from retrobench._numbers.types import Floats as Floats
 
-Floats = NDArray[np.float64]
+_CACHED = 2**14
+"""So many floats stay in the processor's cache from one step to the next."""
 
 
 class Map(Protocol):
@@ -54,6 +57,23 @@ class Dynamics:
 
     def step(self, points: ArrayLike) -> Floats:
         return self.domain.coordinates(self.forward(self._state(points), FLOATS)).T
+
+    def iterate(self, points: ArrayLike, n: int) -> Floats:
+        """Where float starts are after n steps, to the last bit as a Python loop gives it.
+
+        Args:
+            points: The starts, as points × d.
+            n: The number of steps.
+        """
+        state = self._state(points).copy()
+        with PYTHON_FLOATS.active():
+            for first in range(0, state.shape[1], _CACHED):
+                block = state[:, first : first + _CACHED]
+                x = self._argument(PYTHON_FLOATS.array(block))
+                for _ in range(n):
+                    x = self.map.step(x, PYTHON_FLOATS)
+                block[...] = self._stack(x, block)
+        return self.domain.coordinates(state).T
 
     def preimages(self, points: ArrayLike) -> Floats:
         """Points × branches × d, NaN where a branch has no preimage in the domain."""

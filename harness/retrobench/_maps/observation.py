@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import gmpy2
 import numpy as np
@@ -16,10 +16,13 @@ from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.tree import Observation, Tree, default_places
 from retrobench._numbers.arithmetic import Exact, Precise, bits_for, elementwise
 from retrobench._numbers.expression import random_real
+from retrobench._numbers.types import Floats
 from retrobench._seeds import generator
 
 _NOISE_DRAWS = 20
 _BATCH = 2048
+_FLOAT_SLACK = 2.0**-48
+"""A few roundings of a float near 1."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Experiment:
     digits: int
     noise: float = 0
     observation_noise: float = 0
+    arithmetic: Literal["exact", "float64"] = "exact"
+    """With float64, each start is rounded to a float and its orbit is run in floats."""
 
     def observe(self, starts: Sequence[Point], seeds: Sequence[str]) -> list[Observation]:
         """Each start's y, rounded so that starts that share it get the very same one.
@@ -44,6 +49,8 @@ class Experiment:
         return found
 
     def _observe(self, starts: list[Point], seeds: list[str]) -> list[Observation]:
+        if self.arithmetic == "float64":
+            return self._in_floats(starts, seeds)
         places = default_places(self.digits)
         found: dict[int, Observation] = {}
         for exact in (True, False):
@@ -68,6 +75,43 @@ class Experiment:
     def _is_exact(self, start: Point) -> bool:
         rational = all(part.rational is not None for part in start)
         return rational and self.dynamics.is_rational and not self._noisy
+
+    def _in_floats(self, starts: list[Point], seeds: list[str], draw: int = 0) -> list[Observation]:
+        """Runs the orbits in floats, and draws noise again for a y that has no preimage."""
+        ends = self._float_ends(starts, [f"{seed}/{draw}" for seed in seeds])
+        if not (finite := np.isfinite(ends).all(axis=1)).all():
+            raise InputError(
+                f"the orbit of {point_text(starts[finite.argmin()])} is undefined or passes "
+                f"the range of float64 within {self.n} steps"
+            )
+        places = default_places(self.digits)
+        found = [Observation(tuple(map(mpq, y)), places, _FLOAT_SLACK) for y in ends.tolist()]
+        if not self.dynamics.enumerable(self.n):
+            return found
+        for index, observation in enumerate(found):
+            if len(Tree(self.dynamics, observation, self.n, self.digits)):
+                continue
+            if not self._noisy or draw == _NOISE_DRAWS:
+                raise InputError(
+                    f"in float64 the orbit of {point_text(starts[index])} ends at a y "
+                    "that has no preimage"
+                )
+            (found[index],) = self._in_floats([starts[index]], [seeds[index]], draw + 1)
+        return found
+
+    def _float_ends(self, starts: list[Point], seeds: list[str]) -> Floats:
+        dynamics, points = self.dynamics, self.dynamics.domain.rounded(starts)
+        if not self._noisy:
+            return dynamics.iterate(points, self.n)
+        gaussians = np.array([self._kicks(seed)[0] for seed in seeds])
+
+        def kicked(points: Floats, step: int, sigma: float) -> Floats:
+            region = dynamics.image if self.n else dynamics.domain
+            return region.fold((points + sigma * gaussians[:, step]).T).T if sigma else points
+
+        for step in range(1, self.n + 1):
+            points = kicked(dynamics.iterate(points, 1), step, self.noise)
+        return kicked(points, 0, self.observation_noise)
 
     def _rounded(
         self, starts: list[Point], seeds: list[str], places: int, draw: int = 0

@@ -46,10 +46,13 @@ class Observation:
 
     y: tuple[Any, ...]
     places: int
+    slack: float = 0
+    """How far rounding to floats may have carried the orbit past values that the map can take."""
 
     def arithmetic(self, dynamics: Dynamics, *, exact: bool = True) -> Precise:
         """Enough precision to lose nothing of y, and tolerance for how it was rounded."""
         bits, tolerance = bits_for(self.places) + 64, mpq(1, mpz(10) ** (3 * self.places // 4))
+        tolerance = max(tolerance, mpq(self.slack))
         return dynamics.arithmetic(bits, (), tolerance) if exact else Precise(bits, tolerance)
 
 
@@ -68,7 +71,7 @@ class Tree:
     def __init__(self, dynamics: Dynamics, observation: Observation, n: int, digits: int) -> None:
         self.dynamics, self.n, self.digits = dynamics, n, digits
         self._domain, self._width = dynamics.domain, dynamics.branch_count
-        self._full = observation.arithmetic(dynamics)
+        self._full, self._slack = observation.arithmetic(dynamics), observation.slack
         self.arithmetic = dynamics.arithmetic(max(bits_for(digits), 100) + _GUARD_BITS)
         """The arithmetic of `precise`."""
         with self._full.active():
@@ -193,7 +196,7 @@ class Tree:
         d, size = self.dynamics.dimension, len(errors)
         axes = self._domain.from_coordinates(np.eye(d))
         nudges = np.concatenate([0 * axes[:, :1], axes, -axes], axis=1)
-        nudged = parents[:, None] + nudges[:, :, None] * (errors + _rounding(parents))
+        nudged = parents[:, None] + nudges[:, :, None] * (errors + _rounding(parents) + self._slack)
         every = self.dynamics.backward(nudged.reshape(len(parents), -1), FLOATS)
         every = np.moveaxis(every.reshape(len(parents), 2 * d + 1, size, -1), -1, -2).copy()
         children = every[:, 0]
@@ -209,7 +212,7 @@ class Tree:
             certain[one] &= ~close
             certain[other] &= ~close
         if not certain.all():
-            certain |= (margin < -bound) | np.isnan(every).any(axis=0).all(axis=0)
+            certain |= (margin < -bound - self._slack) | np.isnan(every).any(axis=0).all(axis=0)
         doubtful = ~(certain & (errors <= FLOAT_ERROR))
         return children.swapaxes(1, 2), bound.T, (margin > 0).T, doubtful.T
 

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import gmpy2
 import numpy as np
 from gmpy2 import mpc, mpfr, mpq
 
 from retrobench._numbers.number import Number
+from retrobench._numbers.types import BigNumber, Rational, Values
 
 
 def bits_for(places: int) -> int:
@@ -17,7 +17,7 @@ def bits_for(places: int) -> int:
     return math.ceil(places * math.log2(10))
 
 
-def elementwise(function: Callable[..., Any], *arrays: Any) -> Any:
+def elementwise(function: Callable[..., object], *arrays: Values) -> Values:
     return np.frompyfunc(function, len(arrays), 1)(*arrays)
 
 
@@ -32,12 +32,12 @@ class Arithmetic:
     """
 
     bits = 53
-    tolerance: Any = 0
+    tolerance: Rational = 0
     """How far rounding may have moved a value past an edge at which it belongs."""
-    nan: Any = math.nan
+    nan: Values = math.nan
 
     def __init__(self) -> None:
-        self._constants: dict[tuple[type, object], Any] = {}
+        self._constants: dict[tuple[type, object], Values] = {}
 
     @contextmanager
     def active(self) -> Iterator[None]:
@@ -45,7 +45,7 @@ class Arithmetic:
         with np.errstate(all="ignore"), gmpy2.context(precision=max(self.bits, 128)):
             yield
 
-    def const(self, value: object) -> Any:
+    def const(self, value: object) -> Values:
         """A constant, exact as typed: `xp.const("1/3")`, `xp.const(self.mu)`."""
         key = (type(value), value)
         if key not in self._constants:
@@ -53,49 +53,53 @@ class Arithmetic:
                 self._constants[key] = self.convert(Number(value).value())
         return self._constants[key]
 
-    def convert(self, value: Any) -> Any:
+    def convert(self, value: BigNumber) -> Values:
         """An mpq, mpfr or mpc as this arithmetic's own kind of number."""
         return complex(value) if isinstance(value, mpc) else float(value)
 
-    def _apply(self, name: str, x: Any) -> Any:
+    def array(self, values: Values) -> Values:
+        """An array of this arithmetic's numbers, as a map is handed it."""
+        return values
+
+    def _apply(self, name: str, x: Values) -> Values:
         return getattr(np, name)(x)
 
-    def _clamped(self, x: Any, low: float, high: float) -> Any:
+    def _clamped(self, x: Values, low: float, high: float) -> Values:
         return x
 
     @property
-    def pi(self) -> Any:
+    def pi(self) -> Values:
         return self.const("pi")
 
-    def where(self, condition: Any, yes: Any, no: Any) -> Any:
+    def where(self, condition: Values, yes: Values, no: Values) -> Values:
         yes, no = (self.const(v) if isinstance(v, int) else v for v in (yes, no))
         return np.where(condition, yes, no)
 
-    def abs(self, x: Any) -> Any:
+    def abs(self, x: Values) -> Values:
         return abs(x)
 
-    def floor(self, x: Any) -> Any:
+    def floor(self, x: Values) -> Values:
         return np.floor(x)
 
-    def sqrt(self, x: Any) -> Any:
+    def sqrt(self, x: Values) -> Values:
         return self._apply("sqrt", self._clamped(x, 0, math.inf))
 
-    def exp(self, x: Any) -> Any:
+    def exp(self, x: Values) -> Values:
         return self._apply("exp", x)
 
-    def log(self, x: Any) -> Any:
+    def log(self, x: Values) -> Values:
         return self._apply("log", x)
 
-    def sin(self, x: Any) -> Any:
+    def sin(self, x: Values) -> Values:
         return self._apply("sin", x)
 
-    def cos(self, x: Any) -> Any:
+    def cos(self, x: Values) -> Values:
         return self._apply("cos", x)
 
-    def asin(self, x: Any) -> Any:
+    def asin(self, x: Values) -> Values:
         return self._apply("asin", self._clamped(x, -1, 1))
 
-    def acos(self, x: Any) -> Any:
+    def acos(self, x: Values) -> Values:
         return self._apply("acos", self._clamped(x, -1, 1))
 
 
@@ -104,19 +108,19 @@ class Precise(Arithmetic):
 
     nan = gmpy2.nan()
 
-    def __init__(self, bits: int, tolerance: Any = 0) -> None:
+    def __init__(self, bits: int, tolerance: Rational = 0) -> None:
         super().__init__()
         self.bits = bits
         self.tolerance = tolerance
 
-    def convert(self, value: Any) -> Any:
+    def convert(self, value: BigNumber) -> Values:
         return mpc(value) if isinstance(value, mpc) else mpfr(value)
 
-    def _apply(self, name: str, x: Any) -> Any:
+    def _apply(self, name: str, x: Values) -> Values:
         return elementwise(getattr(gmpy2, name), x)
 
-    def _clamped(self, x: Any, low: float, high: float) -> Any:
-        def clamp(value: Any) -> Any:
+    def _clamped(self, x: Values, low: float, high: float) -> Values:
+        def clamp(value: BigNumber) -> BigNumber:
             if isinstance(value, mpc) or not (value < low or value > high):
                 return value
             edge = low if value < low else high
@@ -124,22 +128,22 @@ class Precise(Arithmetic):
 
         return elementwise(clamp, x) if self.tolerance else x
 
-    def floor(self, x: Any) -> Any:
+    def floor(self, x: Values) -> Values:
         return elementwise(gmpy2.floor, x + self.tolerance)
 
 
 class Exact(Precise):
     """Object arrays of mpq, for maps whose step and branches are rational."""
 
-    def convert(self, value: Any) -> Any:
+    def convert(self, value: BigNumber) -> Values:
         if not isinstance(value, mpq):
             raise NotRational
         return value
 
-    def _apply(self, name: str, x: Any) -> Any:
+    def _apply(self, name: str, x: Values) -> Values:
         raise NotRational
 
-    def floor(self, x: Any) -> Any:
+    def floor(self, x: Values) -> Values:
         return elementwise(lambda value: mpq(math.floor(value)), x)
 
 
