@@ -14,5 +14,7 @@ OFFERED = {
     "esn": "esn:EchoState",
     "sklearn": "sklearn_regressor:SklearnRegressor",
     "polynomial": "polynomial:Polynomial",
+    "parrot": "parrot:Parrot",
+    "auto": "auto:Auto",
 }
 """For each name, its module in this package and its class."""

@@ -70,7 +70,7 @@ def _differences_needed(column: Array) -> int:
         differenced = np.diff(column, differences)
         if np.ptp(differenced) < 1e-12:
             return differences + 1  # ARIMA has no constant once it differences
-        statistic, _, _, critical = kpss(differenced, nlags=int(np.sqrt(len(column))))
-        if statistic < critical["1%"]:
+        test = kpss(differenced, nlags=int(np.sqrt(len(column))), result_object=True)
+        if test.statistic < test.critical_values["1%"]:
             return differences
     return MAX_DIFFERENCES
