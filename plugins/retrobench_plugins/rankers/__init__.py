@@ -17,5 +17,8 @@ OFFERED = {
     "gp-prior": "gp_prior:GpPrior",
     "learned": "learned:Learned",
     "ensemble": "ensemble:Ensemble",
+    "digit-model": "digit_model:DigitModel",
+    "integer-relation": "integer_relation:IntegerRelation",
+    "portfolio": "portfolio:Portfolio",
 }
 """For each name, its module in this package and its class."""

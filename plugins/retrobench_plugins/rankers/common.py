@@ -12,7 +12,11 @@ BLOCK = 2**14
 
 
 class Probabilistic:
-    """A ranker whose score is −ln p, up to a constant. It works them out once."""
+    """A ranker whose score is −ln p, up to a constant.
+
+    A subclass writes `log_weights`. The last result is kept, so that `score` and
+    `log_probabilities` compute it once between them.
+    """
 
     _last: tuple[Problem, Floats] | None = None
 
@@ -29,12 +33,20 @@ class Probabilistic:
 
 
 def normalised(log_weights: Floats) -> Floats:
+    """Log probabilities in proportion to the weights."""
     shifted = log_weights - log_weights.max()
     return shifted - np.log(np.exp(shifted).sum())
 
 
-def blocks(count: int) -> Iterator[slice]:
-    return (slice(first, first + BLOCK) for first in range(0, count, BLOCK))
+def log_total(log_weights: Floats) -> float:
+    """The logarithm of the sum of the weights."""
+    top = log_weights.max()
+    return float(top + np.log(np.exp(log_weights - top).sum()))
+
+
+def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
+    """Slices that cover `count` items, `size` at a time."""
+    return (slice(first, first + size) for first in range(0, count, size))
 
 
 def bit_blocks(candidates: Candidates) -> Iterator[NDArray[np.uint8]]:

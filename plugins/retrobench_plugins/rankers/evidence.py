@@ -9,8 +9,7 @@ import numpy as np
 from retrobench import Candidates, Problem
 from retrobench_plugins.rankers.common import Floats, Probabilistic, blocks, finite_stretch
 
-FINEST = 2.0**-96
-"""Evidence is stated for a start that is known no more finely than this."""
+_FLOAT_ROUNDING = 2.0**-54
 
 
 @runtime_checkable
@@ -31,6 +30,11 @@ class Evidential(Probabilistic):
         return -self.score(problem, candidates)
 
 
+def resolution(problem: Problem) -> float:
+    """The least blur at which evidence is stated."""
+    return max(10.0**-problem.digits, 2.0**-96)
+
+
 @dataclass(frozen=True)
 class Blur:
     """What the dynamics and the noise say of each candidate, before any prior."""
@@ -42,8 +46,11 @@ class Blur:
 
     @classmethod
     def of(cls, problem: Problem, candidates: Candidates) -> "Blur":
-        if problem.noise or problem.observation_noise:
-            spread, stretch = carried_back(problem, candidates, problem.noise)
+        """Counts the rounding of float64 arithmetic as noise."""
+        rounding = _FLOAT_ROUNDING * (problem.arithmetic == "float64")
+        if problem.noise or problem.observation_noise or rounding:
+            spread, stretch = carried_back(problem, candidates, math.hypot(problem.noise, rounding))
+            spread = np.hypot(spread, rounding * abs(candidates.values).max(axis=1))
         else:
             spread, stretch = np.zeros(len(candidates)), finite_stretch(candidates)
         volume = math.prod(side.high - side.low for side in problem.dynamics.domain.sides)
