@@ -16,6 +16,8 @@ from retrobench_plugins.rankers.evidence import Blur, Evidential, resolution
 Digits = NDArray[np.uint8]
 """One place a row, and one number a column."""
 
+Base = Annotated[int, Field(ge=2, le=36)]
+
 _PATTERNLESS = 0.25
 """The prior that the digits are independent and even."""
 _CONCENTRATIONS = np.array([0.125, 1.5])[:, None, None, None]
@@ -43,11 +45,7 @@ class DigitModel(Evidential):
 
     def __init__(
         self,
-        bases: Annotated[Sequence[Annotated[int, Field(ge=2, le=36)]], Field(min_length=1)] = (
-            2,
-            3,
-            10,
-        ),
+        bases: Annotated[Sequence[Base], Field(min_length=1)] = (2, 3, 10),
         lags: Annotated[int, Field(ge=0, le=16)] = 4,
     ) -> None:
         self.bases, self.lags = bases, lags
@@ -77,10 +75,12 @@ def prefix_odds(digits: Digits, base: int, lags: int) -> Floats:
     longest = math.ceil(_CONTEXT_BITS / math.log2(base))
     totals = _CONCENTRATIONS.astype(np.float32)
     running = np.ones((len(totals), longest + 1, *views.shape[1:]))
+    models = running.reshape(-1, digits.shape[1])
+    shares = np.full(len(models), 1 / len(models))
     curve = np.ones((len(digits) + 1, digits.shape[1]))
     for place, (seen, followed) in enumerate(_counts(views, base, longest), 1):
         running *= (followed * np.float32(base) + totals) / (seen + totals)
-        curve[place] = running.mean(axis=(0, 1, 2))
+        curve[place] = shares @ models
     return curve
 
 
@@ -114,7 +114,7 @@ def _blurred(curve: Floats, base: int, spread: Floats) -> Floats:
     if not spread.any():
         return curve[-1]
     scales = float(base) ** np.arange(1, len(curve))[:, None]
-    intact = np.exp(-np.minimum(spread * scales, 700))
+    intact = np.maximum(1 - spread * scales, 0)
     ending = -np.diff(intact, axis=0, prepend=1, append=0)
     return (ending * curve).sum(axis=0)
 
