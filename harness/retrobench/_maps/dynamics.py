@@ -1,6 +1,7 @@
 """A map plugin, applied to many points at once in any arithmetic."""
 
 import functools
+import itertools
 import math
 from collections.abc import Sequence
 from functools import cached_property
@@ -24,7 +25,7 @@ from retrobench._numbers.arithmetic import (
     elementwise,
 )
 from retrobench._numbers.python_floats import PYTHON_FLOATS
-from retrobench._numbers.types import Floats as Floats
+from retrobench._numbers.types import BigNumber, Flags, Floats as Floats
 
 _CACHED = 2**14
 """So many floats stay in the processor's cache from one step to the next."""
@@ -110,6 +111,33 @@ class Dynamics:
             landed = functools.reduce(lambda state, _: self.forward(state, xp), range(n), state)
         with xp.active():
             return self.domain.coordinates(landed).T
+
+    def lands_on(
+        self,
+        starts: Sequence[object],
+        n: int,
+        y: Sequence[BigNumber],
+        places: int = 30,
+        within: object = 0,
+    ) -> Flags:
+        """Which exact starts lie in the domain and are at y after n steps.
+
+        Args:
+            starts: Numbers or their text; in a box, a sequence of coordinates for each start.
+            n: The number of steps.
+            y: Its d real coordinates, such as `problem.y_coordinates`.
+            places: The decimal places (or digits, if y is large) to which an orbit must meet y.
+            within: How much further off it may be: one number, or one for each coordinate.
+        """
+        points = [self.domain.point(start) for start in starts]
+        xp = Precise(bits_for(places) + 64)
+        with xp.active():
+            landed = self.domain.contains(self.domain.state(points, xp))
+            ends = self.land(list(itertools.compress(points, landed)), n, places + 10)
+            target = np.array(y, dtype=object)
+            allowed = np.array(within, dtype=object) + max(1, *abs(target)) * gmpy2.exp10(-places)
+            landed[landed.copy()] = (abs(ends - target) <= allowed).all(axis=1)
+        return landed
 
     # What follows works on states, for the harness.
 

@@ -1,18 +1,21 @@
 """Finding exact points among the candidates."""
 
-import math
-from functools import cached_property
-from typing import Any
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
+import gmpy2
 import numpy as np
 from gmpy2 import mpq
 
+from retrobench._maps.candidates import Candidates
 from retrobench._maps.domain import Point, State
-from retrobench._maps.dynamics import Floats
-from retrobench._maps.tree import FLOAT_ERROR, Indices, Tree
-
-_SCANS = 16
-"""Past so many look-ups in the plane, a k-d tree is cheaper than scanning."""
+from retrobench._maps.dynamics import Dynamics
+from retrobench._maps.float_level import FLOAT_ERROR
+from retrobench._maps.forest import Observation
+from retrobench._maps.nearest import Nearest
+from retrobench._maps.tree import Tree, forests
+from retrobench._numbers.types import BigNumber, Flags, Floats
 
 
 class Locator:
@@ -20,69 +23,101 @@ class Locator:
 
     def __init__(self, tree: Tree, values: Floats) -> None:
         self._tree, self.values = tree, values
-        self._domain = tree.dynamics.domain
+        self._domain, self._nearest = tree.dynamics.domain, Nearest(values)
         self._blur = 4 * FLOAT_ERROR + 2 * 10.0**-tree.digits
-        self._looked_up = 0
 
-    def nearest(self, point: Point) -> int:
-        """The index of the nearest candidate: the lower of two that are equally near."""
-        contenders = self._contenders(self._floats(point))
-        return int(contenders[0]) if len(contenders) == 1 else self._closest(point, contenders)
+    def nearest(self, point: Point, rounded: Floats | None = None) -> int:
+        """The index of the nearest candidate: the lower of two that are equally near.
 
-    def distances(self, points: list[Point], indices: list[int]) -> list[Any]:
+        `rounded` is the point in floats, if the caller has that already.
+        """
+        rounded = self._domain.rounded([point])[0] if rounded is None else rounded
+        contenders = self._nearest.contenders(rounded, self._blur)
+        return contenders[0] if len(contenders) == 1 else self._closest(point, contenders)
+
+    def distances(self, points: list[Point], indices: list[int]) -> list[BigNumber]:
         """The precise distance from each point to its candidate."""
-        xp = self._tree.arithmetic
-        with xp.active():
-            gaps = self._tree.precise(self._tree.leaves[indices]) - self._state(points)
-            return [square**0.5 for square in (abs(gaps) ** 2).sum(axis=0)]
+        candidates = self._tree.precise(self._tree.leaves[indices])
+        return _distances(self._tree, candidates, _state(self._tree, points))
 
-    def matches(self, distance: Any) -> bool:
+    def matches(self, distance: BigNumber) -> bool:
         """Whether a point at this distance from a candidate is that candidate."""
         return distance <= mpq(2, 10**self._tree.digits)
 
-    def could_match(self, floats: Floats) -> Any:
+    def could_match(self, floats: Floats) -> Flags:
         """Which of these float points have a candidate within rounding, by first coordinate."""
         first, wanted = self.values[:, 0], floats[:, 0]
-        return np.searchsorted(first, wanted - self._blur) < np.searchsorted(
-            first, wanted + self._blur
-        )
+        return first.searchsorted(wanted - self._blur) < first.searchsorted(wanted + self._blur)
 
-    def _state(self, points: list[Point]) -> State:
-        bits = self._tree.arithmetic.bits
-        return self._domain.state(points, self._tree.dynamics.arithmetic(bits, points))
+    def _closest(self, point: Point, contenders: list[int]) -> int:
+        tree = self._tree
+        written = tree.written(tree.precise(tree.leaves[contenders]))
+        xp = tree.dynamics.arithmetic(tree.arithmetic.bits, [point])
+        if (own := tree.written(self._domain.state([point], xp))[0]) in written:
+            return contenders[written.index(own)]
+        gaps = self.distances([point] * len(contenders), contenders)
+        with tree.arithmetic.active():
+            limit = min(gaps) + mpq(1, 10 ** (tree.digits + 5))
+        return next(index for index, gap in zip(contenders, gaps, strict=True) if gap <= limit)
 
-    def _floats(self, point: Point) -> Floats:
-        values = [complex(part) for part in point]
-        if self._domain.is_complex:
-            return np.array([values[0].real, values[0].imag])
-        return np.array([value.real for value in values])
 
-    def _contenders(self, target: Floats) -> Indices:
-        if len(target) == 1:
-            line, x = self.values[:, 0], float(target[0])
-            x = min(max(x, line[0]), line[-1])
-            after = int(line.searchsorted(x))
-            reach = min(abs(line[max(after - 1, 0)] - x), abs(line[min(after, len(line) - 1)] - x))
-            reach += self._blur + 4 * math.ulp(x)
-            return np.arange(line.searchsorted(x - reach), line.searchsorted(x + reach, "right"))
-        self._looked_up += 1
-        if self._looked_up <= _SCANS:
-            gaps = np.linalg.norm(self.values - target, axis=1)
-            return np.flatnonzero(gaps <= gaps.min() * (1 + 1e-15) + self._blur)
-        reach = self._index.query(target)[0] * (1 + 1e-15) + self._blur
-        return np.sort(self._index.query_ball_point(target, reach))
+@dataclass(frozen=True)
+class Located:
+    """A tree, and where some exact starts lie in it. If it is empty, so are both lists."""
 
-    @cached_property
-    def _index(self) -> Any:
-        from scipy.spatial import KDTree
+    tree: Tree
+    candidates: Candidates
+    locator: Locator
+    indices: list[int]
+    """The nearest candidate of each start."""
+    distances: list[BigNumber]
+    """The precise distance from each start to that candidate."""
 
-        return KDTree(self.values, balanced_tree=False)
 
-    def _closest(self, point: Point, contenders: Indices) -> int:
-        written = self._tree.written(self._tree.precise(self._tree.leaves[contenders]))
-        if (own := self._tree.written(self._state([point]))[0]) in written:
-            return int(contenders[written.index(own)])
-        gaps = self.distances([point] * len(contenders), contenders.tolist())
-        with self._tree.arithmetic.active():
-            limit = min(gaps) + mpq(1, 10 ** (self._tree.digits + 5))
-        return int(next(i for i, gap in zip(contenders, gaps, strict=True) if gap <= limit))
+def grow_and_locate(
+    dynamics: Dynamics,
+    n: int,
+    digits: int,
+    observations: Sequence[Observation],
+    starts: Sequence[Sequence[Point]],
+) -> Iterator[Located]:
+    """The tree of each observation, with its own list of `starts` located in it."""
+    remaining = iter(starts)
+
+    def located(trees: list[Tree]) -> list[Located]:
+        groups = itertools.islice(remaining, len(trees))
+        wanted = [group if len(tree) else [] for tree, group in zip(trees, groups, strict=True)]
+        return _locate(trees, wanted)
+
+    return itertools.chain.from_iterable(map(located, forests(dynamics, observations, n, digits)))
+
+
+def _locate(trees: list[Tree], starts: list[Sequence[Point]]) -> list[Located]:
+    """The trees share a forest, which computes the digits of all the starts' leaves at once."""
+    forest, domain = trees[0].forest, trees[0].dynamics.domain
+    state = _state(trees[0], [point for group in starts for point in group])
+    rounded = iter(domain.coordinates(domain.floats(state)).T)
+    found, leaves = [], []
+    for tree, group in zip(trees, starts, strict=True):
+        candidates = Candidates(tree)
+        locator = Locator(tree, candidates.values)
+        indices = [locator.nearest(point, next(rounded)) for point in group]
+        leaves += [tree.first_leaf + tree.leaves.item(index) for index in indices]
+        found.append(Located(tree, candidates, locator, indices, []))
+    distances = iter(_distances(trees[0], forest.precise(np.array(leaves, dtype=int)), state))
+    for each in found:
+        each.distances.extend(itertools.islice(distances, len(each.indices)))
+    return found
+
+
+def _state(tree: Tree, points: list[Point]) -> State:
+    """Points at the tree's precision. Fractions stay fractions."""
+    with tree.arithmetic.active():
+        values = [[part.value() for part in point] for point in points]
+    return np.array(values, dtype=object).reshape(-1, tree.dynamics.domain.components).T
+
+
+def _distances(tree: Tree, one: State, other: State) -> list[BigNumber]:
+    with tree.arithmetic.active():
+        gaps = abs(one - other)
+        return gaps[0].tolist() if len(gaps) == 1 else list(map(gmpy2.sqrt, (gaps**2).sum(axis=0)))

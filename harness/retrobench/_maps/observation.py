@@ -13,7 +13,7 @@ from retrobench import _limits
 from retrobench._errors import InputError
 from retrobench._maps.domain import Point, State, point_text
 from retrobench._maps.dynamics import Dynamics
-from retrobench._maps.tree import Observation, Tree, default_places
+from retrobench._maps.tree import Observation, default_places, grow
 from retrobench._numbers.arithmetic import Exact, Precise, bits_for, elementwise
 from retrobench._numbers.expression import random_real
 from retrobench._numbers.types import Floats
@@ -21,7 +21,7 @@ from retrobench._seeds import generator
 
 _NOISE_DRAWS = 20
 _BATCH = 2048
-_FLOAT_SLACK = 2.0**-48
+FLOAT_SLACK = 2.0**-48
 """A few roundings of a float near 1."""
 
 
@@ -85,12 +85,8 @@ class Experiment:
                 f"the range of float64 within {self.n} steps"
             )
         places = default_places(self.digits)
-        found = [Observation(tuple(map(mpq, y)), places, _FLOAT_SLACK) for y in ends.tolist()]
-        if not self.dynamics.enumerable(self.n):
-            return found
-        for index, observation in enumerate(found):
-            if len(Tree(self.dynamics, observation, self.n, self.digits)):
-                continue
+        found = [Observation(tuple(map(mpq, y)), places, FLOAT_SLACK) for y in ends.tolist()]
+        for index in self._barren(found):
             if not self._noisy or draw == _NOISE_DRAWS:
                 raise InputError(
                     f"in float64 the orbit of {point_text(starts[index])} ends at a y "
@@ -98,6 +94,13 @@ class Experiment:
                 )
             (found[index],) = self._in_floats([starts[index]], [seeds[index]], draw + 1)
         return found
+
+    def _barren(self, found: list[Observation]) -> list[int]:
+        """Which observations have no candidate, at a depth where candidates are listed."""
+        if not self.dynamics.enumerable(self.n):
+            return []
+        trees = grow(self.dynamics, found, self.n, self.digits)
+        return [index for index, size in enumerate(map(len, trees)) if not size]
 
     def _float_ends(self, starts: list[Point], seeds: list[str]) -> Floats:
         dynamics, points = self.dynamics, self.dynamics.domain.rounded(starts)
@@ -125,7 +128,7 @@ class Experiment:
             return found
         lost = np.flatnonzero(~self._retraced(found, orbits)).tolist()
         if self._noisy:
-            lost = [i for i in lost if not len(Tree(self.dynamics, found[i], self.n, self.digits))]
+            lost = [lost[i] for i in self._barren([found[i] for i in lost])]
         if not lost:
             return found
         first = point_text(starts[lost[0]])

@@ -29,7 +29,7 @@ def _as_python(function: Callable[..., Any], rough: Values, *operands: Values) -
     )
 
 
-def _both_ways(operation: Operator) -> tuple[Operator, Operator]:
+def _both_ways(operation: Operator) -> tuple[Any, Any]:
     """An operator method and its reflection."""
     return operation, lambda right, left: operation(left, right)
 
