@@ -1,5 +1,6 @@
 """What several rankers share."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -49,7 +50,13 @@ def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, count, size))
 
 
+def scattered(count: int, among: int) -> NDArray[np.intp]:
+    """`count` indices below `among`, spread by the golden ratio so that no period is favoured."""
+    return (np.arange(count) * ((math.sqrt(5) - 1) / 2) % 1 * among).astype(np.intp)
+
+
 def bit_blocks(candidates: Candidates) -> Iterator[NDArray[np.uint8]]:
+    """The candidates' binary places, a block of candidates at a time."""
     bits = candidates.bits()
     return (bits[block] for block in blocks(len(candidates)))
 

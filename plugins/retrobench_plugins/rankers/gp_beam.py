@@ -27,6 +27,11 @@ class GpBeam:
     At each step every GP proposes a preimage and Newton's method refines it. A path scores
     −ln σ − `stability`·ln|det f′| at each step, where σ² is the GP variance accumulated so far,
     and the best `width` paths go on. Candidates that the beam does not reach tie for last.
+
+    Args:
+        width: The number of paths that are kept at each step.
+        stability: How much a path is charged for a steep slope.
+        samples: The number of points that each Gaussian process is fitted to.
     """
 
     cacheable = True

@@ -18,6 +18,12 @@ class GpPrior(Combining):
 
     The process is the log probability of a start. It is observed at up to `observations`
     candidates, where the dynamics add their log likelihood, −ln|det g′|, to the prior.
+
+    Args:
+        prior: Any ranker that scores; by default `zlib-decimal`. If it gives no probabilities,
+            they are taken to be in proportion to 1/rank².
+        observations: The most candidates at which the process is observed.
+        length_scale: The length of the Matérn kernel, as a share of the candidates' extent.
     """
 
     cacheable = True
@@ -28,7 +34,7 @@ class GpPrior(Combining):
         observations: Annotated[int, Field(ge=2, le=5000)] = 64,
         length_scale: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 0.2,
     ) -> None:
-        super().__init__([prior or retrobench.ranker("zlib-decimal")])
+        super().__init__([retrobench.ranker("zlib-decimal") if prior is None else prior])
         self.observations, self.length_scale = observations, length_scale
 
     def log_weights(self, problem: Problem, candidates: Candidates) -> Floats:

@@ -10,16 +10,25 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from retrobench import Candidates, Example, InputError, Problem
 from retrobench_plugins.rankers.bdm import bdm
-from retrobench_plugins.rankers.common import Floats, Probabilistic, bit_blocks, finite_stretch
+from retrobench_plugins.rankers.common import (
+    Floats,
+    Probabilistic,
+    bit_blocks,
+    finite_stretch,
+    scattered,
+)
 
 _PLACES = (1, 2, 3, 4, 6, 8)
 _RIVALS = 48
-"""False candidates taken from each example: as many of the shortest, and as many at large."""
-_GOLDEN = (math.sqrt(5) - 1) / 2
+"""Each example gives this many of its shortest false candidates, and this many of the rest."""
 
 
 class Learned(Probabilistic):
-    """Gradient-boosted trees on a candidate's digits and stretch, fitted on `[[train]]` cases."""
+    """Gradient-boosted trees on a candidate's digits and stretch, fitted on `[[train]]` cases.
+
+    Args:
+        trees: The number of rounds of boosting.
+    """
 
     cacheable = True
 
@@ -33,11 +42,10 @@ class Learned(Probabilistic):
         for example in examples:
             table, m = _features(example.problem, example.candidates), len(example.candidates)
             shortest = np.argsort(table[:, 0], kind="stable")[:_RIVALS]
-            spread = (np.arange(_RIVALS) * _GOLDEN % 1 * m).astype(int)
-            rivals = np.setdiff1d([*shortest, *spread], [example.target])
+            rivals = np.setdiff1d([*shortest, *scattered(_RIVALS, m)], [example.target])
             tables.append(table[[example.target, *rivals]])
             labels += [1] + [0] * len(rivals)
-            # A rival stands for the false candidates that were left out, so odds are odds.
+            # Weighting the sampled rivals up to all that were left out keeps the odds unbiased.
             at_large = ~np.isin(rivals, shortest)
             each = max(m - _RIVALS, 1) / max(at_large.sum(), 1)
             weights += [1.0, *np.where(at_large, each, 1.0)]
@@ -50,7 +58,7 @@ class Learned(Probabilistic):
 
 
 def _features(problem: Problem, candidates: Candidates) -> Floats:
-    """Each is relative to the problem's other candidates, so that it carries to other depths."""
+    """A row for each candidate, relative to the others so that a model carries to other depths."""
     m, values = len(candidates), candidates.values
     lengths = np.fromiter(map(len, candidates.decimal()), dtype=float, count=m)
     complexity = np.concatenate([bdm(bits) for bits in bit_blocks(candidates)])

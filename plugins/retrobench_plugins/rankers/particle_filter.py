@@ -17,6 +17,10 @@ class ParticleFilter(Probabilistic):
     A candidate's posterior is the weight of the particles that began nearest to it. The
     likelihood is Gaussian with deviation `bandwidth` (times |y|, if y is large), widened by the
     problem's observation noise. There is one observation, so there is nothing to resample for.
+
+    Args:
+        particles: The number of random starts.
+        bandwidth: The deviation of the likelihood.
     """
 
     cacheable = True

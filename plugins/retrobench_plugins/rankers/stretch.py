@@ -7,14 +7,17 @@ from pydantic import Field
 
 from retrobench import Candidates, Problem, tie_close
 from retrobench_plugins.rankers.common import Floats, Probabilistic, finite_stretch
+from retrobench_plugins.rankers.gaussian_kernel import GaussianKernel
 
 _ROUNDING = 1e-10
-_REACH = 6
-_NEIGHBOURS = 256
 
 
 class Stretch(Probabilistic):
-    """Least stretched first: p ∝ 1/|det g′|, smoothed over a width `epsilon` if given."""
+    """Least stretched first: p ∝ 1/|det g′|, where g is all n steps of the map.
+
+    Args:
+        epsilon: If above 0, p is averaged under a Gaussian of this deviation around a candidate.
+    """
 
     cacheable = True
 
@@ -30,19 +33,6 @@ class Stretch(Probabilistic):
 
 def _smeared(values: Floats, log_weights: Floats, width: float) -> Floats:
     """The kernel-weighted mean of the weights around each candidate."""
-    from scipy.spatial import KDTree
-
-    weights = np.exp(log_weights - log_weights.max())
-    # Cells much finer than the kernel stand for the candidates in them, which bounds the cost.
-    fineness = _NEIGHBOURS ** (1 / values.shape[1]) / (2 * _REACH)
-    centred = (values - (values.min(axis=0) + values.max(axis=0)) / 2) / width
-    cells, cell_of = np.unique(np.rint(centred * fineness), axis=0, return_inverse=True)
-    counts, masses = np.bincount(cell_of), np.bincount(cell_of, weights)
-    centres = np.stack([np.bincount(cell_of, axis) / counts for axis in centred.T], axis=1)
-    tree = KDTree(centres)
-    pairs = tree.sparse_distance_matrix(tree, _REACH, output_type="ndarray")
-    kernel = np.exp(-(pairs["v"] ** 2) / 2)
-    total, count = (
-        np.bincount(pairs["i"], kernel * each[pairs["j"]], len(cells)) for each in (masses, counts)
-    )
-    return np.log(np.maximum(total / count, np.finfo(float).tiny))[cell_of]
+    weights, kernel = np.exp(log_weights - log_weights.max()), GaussianKernel(values, width)
+    means = kernel.sums(weights) / kernel.sums(np.ones(len(values)))
+    return np.log(np.maximum(means, np.finfo(float).tiny))
