@@ -7,10 +7,11 @@ from ._api.explaining import explain as explain
 from ._api.forecasting import Forecast as Forecast, forecast as forecast
 from ._api.reading import compare as compare, leaderboard as leaderboard
 from ._api.reporting import report as report
-from ._api.retrodicting import retrodict as retrodict
+from ._api.retrodicting import Retrodiction as Retrodiction, retrodict as retrodict
 from ._api.running import run as run
 from ._api.storing import load as load, save as save
 from ._contract.forecasters import Context as Context, Forecaster as Forecaster
+from ._contract.language import Described as Described, Language as Language
 from ._contract.parts import offers as offers
 from ._contract.rankers import (
     Describer as Describer,
@@ -25,7 +26,10 @@ from ._contract.rankers import (
 from ._contract.series import Series as Series, SeriesSource as SeriesSource
 from ._contract.starts import (
     AnyCandidate as AnyCandidate,
+    AnyOf as AnyOf,
     DrawnFamily as DrawnFamily,
+    GivesDensity as GivesDensity,
+    GivesWeights as GivesWeights,
     ListedFamily as ListedFamily,
     Progression as Progression,
     StartFamily as StartFamily,
@@ -47,3 +51,7 @@ from ._plugins.parameters import OmitDefault as OmitDefault
 from ._plugins.series import series_from as series_from
 from ._plugins.spec import plugin as plugin, ranker as ranker
 from ._results.results import Results as Results
+from ._tracks.retrodiction.inference.likelihood import (
+    Likelihood as Likelihood,
+    Verdicts as Verdicts,
+)
