@@ -5,22 +5,28 @@ import hashlib
 import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from types import EllipsisType
 
 import gmpy2
 from gmpy2 import mpc, mpfr, mpq
 
 from retrobench import _limits
 from retrobench._errors import InputError, unknown
+from retrobench._numbers.types import BigNumber
 
 _MAX_BITS = math.ceil(_limits.EXPRESSION_DIGITS * math.log2(10))
 _TOO_LARGE = f"it needs more than {_limits.EXPRESSION_DIGITS:,} digits"
+_HOW = "write it like 0.35, 1/3, sqrt(2)-1 or 0.1+0.2j"
+_SEED = re.compile(r"(?<=\brandom)\(([1-9][0-9]{0,30})\)")
+
+_Evaluate = Callable[[Iterator[int]], BigNumber]
+"""Gives a value, taking the next seed for each `...` that it meets."""
 
 
-def random_real(seed: int) -> Any:
+def random_real(seed: int) -> BigNumber:
     """The uniform real in [0, 1) that `seed` names, to the current precision.
 
     Its bits never run out, so no method can recognise it by their number.
@@ -30,7 +36,7 @@ def random_real(seed: int) -> Any:
     return gmpy2.div_2exp(mpfr(int.from_bytes(stream)), 8 * size)
 
 
-def _power(base: Any, exponent: Any) -> Any:
+def _power(base: BigNumber, exponent: BigNumber) -> BigNumber:
     size = _size(base) if isinstance(base, mpq) else abs(gmpy2.log2(abs(base) or 1))
     if max(size, 1) * abs(exponent) > _MAX_BITS:
         raise InputError(_TOO_LARGE)
@@ -38,18 +44,18 @@ def _power(base: Any, exponent: Any) -> Any:
     return base ** (int(exponent) if whole else exponent * mpfr(1))
 
 
-def _size(value: Any) -> int:
+def _size(value: BigNumber) -> int:
     if isinstance(value, mpq):
         return max(value.numerator.bit_length(), value.denominator.bit_length())
     return abs(gmpy2.get_exp(abs(value)))
 
 
-_CONSTANTS: dict[str, Callable[[], Any]] = {
+_CONSTANTS: dict[str, Callable[[], BigNumber]] = {
     "pi": gmpy2.const_pi,
     "e": lambda: gmpy2.exp(1),
     "phi": lambda: (1 + gmpy2.sqrt(5)) / 2,
 }
-_FUNCTIONS: dict[str, Callable[[Any], Any]] = {
+_FUNCTIONS: dict[str, Callable[[BigNumber], BigNumber]] = {
     "sqrt": gmpy2.sqrt,
     "cbrt": gmpy2.cbrt,
     "log": gmpy2.log,
@@ -59,7 +65,7 @@ _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "frac": lambda x: x % 1,
     "random": lambda seed: random_real(int(seed)),
 }
-_OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
+_OPERATORS: dict[type[ast.AST], Callable[..., BigNumber]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -70,31 +76,42 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
-@lru_cache(maxsize=256)  # a map's constants are read again in each arithmetic
-def compile_expression(text: str) -> Callable[[], Any]:
+def compile_expression(text: str) -> Callable[[], BigNumber]:
     """A function that gives the value: an mpq if it is rational, else at current precision."""
     if len(text) > _limits.EXPRESSION_LENGTH:
         raise InputError(f"it is longer than {_limits.EXPRESSION_LENGTH:,} characters")
+    if "..." in text:
+        raise InputError(_HOW)
+    # Random starts differ only in their seeds, so each seed becomes `...` and one parse serves all.
+    shape, seeds = _SEED.sub("(...)", text), list(map(int, _SEED.findall(text)))
+    evaluate = _parse(shape)
+    return lambda: evaluate(iter(seeds))
+
+
+@lru_cache(maxsize=256)
+def _parse(text: str) -> _Evaluate:
     source = re.sub(r"(?<=[\d.])i\b", "j", text.strip().replace("^", "**").replace("−", "-"))
     if not source.isascii() or "\n" in source or "#" in source:
         raise InputError("it has a character that no number has")
     try:
         return _compile(ast.parse(source, mode="eval").body, source, 0)
     except (SyntaxError, RecursionError, MemoryError):
-        raise InputError("write it like 0.35, 1/3, sqrt(2)-1 or 0.1+0.2j") from None
+        raise InputError(_HOW) from None
 
 
-def _compile(node: ast.AST, source: str, depth: int) -> Callable[[], Any]:
+def _compile(node: ast.AST, source: str, depth: int) -> _Evaluate:
     if depth > _limits.EXPRESSION_DEPTH:
         raise InputError(f"it nests deeper than {_limits.EXPRESSION_DEPTH} levels")
     operands: list[ast.expr]
     match node:
+        case ast.Call(func=ast.Name(id="random"), args=[ast.Constant(value=EllipsisType())]):
+            return lambda seeds: random_real(next(seeds))
         case ast.Constant(value=int() | float() | complex() as value) if type(value) is not bool:
             return _literal(source[node.col_offset : node.end_col_offset])
         case ast.Name(id=name):
             if name not in _CONSTANTS:
                 raise unknown("constant", name, _CONSTANTS)
-            return _CONSTANTS[name]
+            return lambda _: _CONSTANTS[name]()
         case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]):
             if name not in _FUNCTIONS:
                 raise unknown("function", name, _FUNCTIONS)
@@ -108,10 +125,10 @@ def _compile(node: ast.AST, source: str, depth: int) -> Callable[[], Any]:
         case _:
             raise SyntaxError
     parts = [_compile(operand, source, depth + 1) for operand in operands]
-    return lambda: _checked(function, [part() for part in parts])
+    return lambda seeds: _checked(function, [part(seeds) for part in parts])
 
 
-def _literal(text: str) -> Callable[[], Any]:
+def _literal(text: str) -> _Evaluate:
     try:
         written = Decimal(text.rstrip("jJ"))
     except ArithmeticError:
@@ -119,10 +136,10 @@ def _literal(text: str) -> Callable[[], Any]:
     if abs(written.adjusted()) > _limits.EXPRESSION_DIGITS:
         raise InputError(_TOO_LARGE)
     value = mpq(*written.as_integer_ratio())
-    return (lambda: mpc(0, value)) if text[-1] in "jJ" else (lambda: value)
+    return (lambda _: mpc(0, value)) if text[-1] in "jJ" else (lambda _: value)
 
 
-def _checked(function: Callable[..., Any], operands: list[Any]) -> Any:
+def _checked(function: Callable[..., BigNumber], operands: list[BigNumber]) -> BigNumber:
     try:
         value = function(*operands)
     except (ZeroDivisionError, TypeError):

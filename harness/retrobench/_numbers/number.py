@@ -1,6 +1,7 @@
 """A number that is exact as typed and can be had to any precision."""
 
 import numbers
+from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +11,7 @@ from gmpy2 import mpc, mpfr, mpq
 from retrobench._errors import InputError
 from retrobench._numbers.expression import compile_expression
 from retrobench._numbers.text import rational_text
+from retrobench._numbers.types import BigNumber, Rational
 
 RATIONAL_TYPES = (numbers.Rational, mpq)
 
@@ -18,22 +20,30 @@ class Number:
     """`Number("0.35")` and `Number(0.35)` are both 35/100, never the nearest double.
 
     As the annotation of a plugin's parameter it accepts a number or an expression.
+
+    Args:
+        value: A number of any kind, or an expression such as `"sqrt(2)-1"`.
     """
 
-    __slots__ = ("_evaluate", "_text", "rational")
-    rational: Any
+    __slots__ = ("_evaluate", "_rounded", "_text", "is_complex", "rational")
+    is_complex: bool
+    rational: Rational
     """The value as an mpq if it is real and rational, else None."""
 
     def __init__(self, value: object) -> None:
+        self._text: str | None = None
+        self._evaluate: Callable[[], BigNumber] | None = None
+        self._rounded: complex | None = None
+        self.is_complex = False
         if isinstance(value, Number):
-            self._text: str | None = value._text
-            self._evaluate: Any = value._evaluate
-            self.rational = value.rational
+            self._text, self._evaluate, self._rounded = value._text, value._evaluate, value._rounded
+            self.rational, self.is_complex = value.rational, value.is_complex
+        elif isinstance(value, mpq):
+            self.rational = value
         elif isinstance(value, RATIONAL_TYPES) and not isinstance(value, bool):
-            self._text, self._evaluate = None, None
             self.rational = mpq(int(value.numerator), int(value.denominator))
         elif isinstance(value, mpfr) and gmpy2.is_finite(value):
-            self._text, self._evaluate, self.rational = None, None, mpq(value)
+            self.rational = mpq(value)
         elif isinstance(value, mpc):
             self._parse(complex_text(Number(value.real), Number(value.imag)))
         elif isinstance(value, str | Decimal | numbers.Complex) and not isinstance(value, bool):
@@ -43,28 +53,28 @@ class Number:
 
     def _parse(self, text: str) -> None:
         try:
-            self._evaluate = compile_expression(text)
+            evaluate = compile_expression(text)
             with gmpy2.context(precision=128):
-                value = self._evaluate()
+                value = evaluate()
         except InputError as error:
             shown = text if len(text) <= 40 else text[:37] + "..."
             raise InputError(f"cannot read {shown!r} as a number: {error}") from None
         self.rational = value if isinstance(value, mpq) else None
-        self._text = text if self.rational is None else None
+        if self.rational is None:
+            self._text, self._evaluate, self._rounded = text, evaluate, complex(value)
+            self.is_complex = isinstance(value, mpc)
 
-    def value(self) -> Any:
+    def value(self) -> BigNumber:
         """An mpq if rational, else an mpfr or mpc at gmpy2's current precision."""
-        return self._evaluate() if self.rational is None else self.rational
-
-    @property
-    def is_complex(self) -> bool:
-        return isinstance(self.value(), mpc)
+        return self._evaluate() if self._evaluate else self.rational
 
     def __complex__(self) -> complex:
-        if self.rational is not None and abs(self.rational) < 1e300:
+        if self._rounded is not None:
+            return self._rounded
+        if abs(self.rational) < 1e300:
             return complex(float(self.rational))
         with gmpy2.context(precision=128):
-            return complex(mpc(self.value()))
+            return complex(mpc(self.rational))
 
     def __float__(self) -> float:
         if self.is_complex:

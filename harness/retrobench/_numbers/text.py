@@ -1,13 +1,14 @@
 """Numbers as decimal text."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import gmpy2
 from gmpy2 import mpz
 
+from retrobench._numbers.types import Rational, Whole
 
-def decimals(scaled: Iterable[Any], places: int) -> list[str]:
+
+def decimals(scaled: Iterable[Whole], places: int) -> list[str]:
     """Whole multiples of 10^-places as text, without trailing zeros: `0.68`, `0`, `-1`."""
 
     def padded(text: str) -> str:
@@ -20,7 +21,7 @@ def decimals(scaled: Iterable[Any], places: int) -> list[str]:
     ]
 
 
-def rational_text(value: Any) -> str:
+def rational_text(value: Rational) -> str:
     """A rational as a decimal if that is exact, else as a fraction."""
     odd, twos = gmpy2.remove(value.denominator, 2)
     rest, fives = gmpy2.remove(odd, 5)
