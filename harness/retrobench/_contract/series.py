@@ -25,4 +25,12 @@ class Series:
 
 
 class SeriesSource(Protocol):
-    def generate(self, rng: np.random.Generator, /) -> Series | ArrayLike: ...
+    """A series plugin."""
+
+    def generate(self, rng: np.random.Generator, /) -> Series | ArrayLike:
+        """The values, time × d or a single column: an array, a pandas object or a `Series`.
+
+        Args:
+            rng: The source of every random number, which follows from the suite's seed.
+        """
+        ...

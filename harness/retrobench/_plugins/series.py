@@ -1,13 +1,15 @@
 """Getting a checked series out of a series plugin."""
 
+import sys
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 
 from retrobench import _limits
 from retrobench._contract.series import Series, SeriesSource
 from retrobench._errors import InputError, summary
+from retrobench._maps.dynamics import Floats
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import generator
 
@@ -17,9 +19,9 @@ def series_from(source: SeriesSource, rng: np.random.Generator) -> Series:
     return checked_series(source.generate(rng))
 
 
-def checked_series(returned: Any) -> Series:
-    series = returned if isinstance(returned, Series) else Series(returned)
-    values = np.asarray(series.values)
+def checked_series(returned: object) -> Series:
+    series = returned if isinstance(returned, Series) else Series(_as_array(returned))
+    values = _as_array(series.values)
     if np.iscomplexobj(values) or values.ndim not in (1, 2) or not values.size:
         raise InputError(f"a series is real values, time × d, not {values.dtype} {values.shape}")
     if values.size > _limits.SERIES_VALUES:
@@ -37,4 +39,18 @@ def generated(spec: Spec, seed: int) -> Series:
     try:
         return series_from(spec.build(), generator(seed, "series", spec.identity))
     except Exception as error:
-        raise InputError(f"{spec.label}: {summary(error)}") from None
+        cause = summary(error)
+        for path in spec.arguments.values():  # the label may name the file already
+            if isinstance(path, Path) and path.name in spec.label:
+                cause = cause.removeprefix(f"{path.name}: ")
+        raise InputError(f"{spec.label}: {cause}") from None
+
+
+def _as_array(values: object) -> Floats:
+    """A pandas object's times are checked, and are no part of its values."""
+    pandas = sys.modules.get("pandas")  # slow to import, and needless unless a plugin has done so
+    if pandas and isinstance(values, pandas.Series | pandas.DataFrame):
+        from retrobench._data.reading import read_series
+
+        return read_series(values, missing="none").values
+    return np.asarray(values)

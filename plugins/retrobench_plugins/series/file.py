@@ -1,23 +1,25 @@
 """A measured series."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import Field, StrictBool
 
-from retrobench import InputError
-from retrobench_plugins.series.delimited import Column, read_delimited
+import retrobench
+from retrobench import OmitDefault, Series
+from retrobench_plugins.series.common import Exponent
 
-_LARGEST_BYTES = 512 * 2**20
+Column = int | str
 
 
 class File:
-    """Numbers from a text table or a .npy file: the named `column`, or a list of columns.
+    """A series from a text table, or from an .xlsx, .parquet, .npy or .npz file.
 
-    A column is named by its heading, or by its position from 0. `decimal` settles whether a
-    comma or a point marks decimals, where the file cannot.
+    `column` names the series' columns, by heading or by position from 0. `lyapunov` is its
+    largest Lyapunov exponent in nats a sample, if that is known. The other parameters are those
+    of `retrobench.ReadOptions`; a file that needs one is refused with a message that names it.
     """
 
     cacheable = True
@@ -27,36 +29,35 @@ class File:
         path: Path,
         column: Annotated[list[Column], Field(min_length=1)] | Column | None = None,
         decimal: Literal[".", ","] | None = None,
+        *,
+        time: Annotated[list[Column] | StrictBool | Column | None, OmitDefault] = None,
+        missing: Annotated[str | float, OmitDefault] = "refuse",
+        missing_code: Annotated[list[float | str] | float | str | None, OmitDefault] = None,
+        header: Annotated[StrictBool | None, OmitDefault] = None,
+        skip: Annotated[int, OmitDefault] = 0,
+        last_line: Annotated[int | None, OmitDefault] = None,
+        separator: Annotated[str | None, OmitDefault] = None,
+        thousands: Annotated[str | None, OmitDefault] = None,
+        encoding: Annotated[str | None, OmitDefault] = None,
+        sheet: Annotated[str | None, OmitDefault] = None,
+        lyapunov: Annotated[Exponent | None, OmitDefault] = None,
     ) -> None:
-        self.path, self.decimal = Path(path), decimal
-        self.columns = column if column is None or isinstance(column, list) else [column]
+        self.path, self.lyapunov = Path(path), lyapunov
+        self.options = {
+            "column": column,
+            "decimal": decimal,
+            "time": time,
+            "missing": missing,
+            "missing_code": missing_code,
+            "header": header,
+            "skip": skip,
+            "last_line": last_line,
+            "separator": separator,
+            "thousands": thousands,
+            "encoding": encoding,
+            "sheet": sheet,
+        }
 
-    def generate(self, rng: np.random.Generator) -> NDArray[np.float64]:
-        try:
-            if self.path.stat().st_size > _LARGEST_BYTES:
-                raise InputError(f"a data file may have at most {_LARGEST_BYTES // 2**20} MiB")
-            if self.path.suffix.lower() == ".npy":
-                return self._array()
-            return read_delimited(self.path.read_text("utf-8-sig"), self.columns, self.decimal)
-        except UnicodeDecodeError:
-            raise InputError(f"{self.path} is not UTF-8 text; save it as CSV in UTF-8") from None
-        except OSError as error:
-            raise InputError(f"cannot read {self.path}: {error.strerror}") from None
-        except InputError as error:
-            raise InputError(f"{self.path.name}: {error}") from None
-
-    def _array(self) -> NDArray[np.float64]:
-        try:
-            array = np.lib.format.open_memmap(self.path, "r")
-        except ValueError as error:
-            raise InputError(f"it is not a whole .npy file of numbers ({error})") from None
-        if array.dtype.kind not in "biuf" or array.ndim not in (1, 2) or not array.size:
-            raise InputError(f"it holds {array.dtype} of shape {array.shape}, not real time × d")
-        table = array.reshape(len(array), -1)
-        for column in self.columns or ():
-            if not isinstance(column, int) or not 0 <= column < table.shape[1]:
-                raise InputError(
-                    f"its columns are 0 to {table.shape[1] - 1}, so there is no {column!r}"
-                )
-        chosen: Any = self.columns or slice(None)
-        return np.array(table[:, chosen], dtype=np.float64)
+    def generate(self, rng: np.random.Generator) -> Series | NDArray[np.float64]:
+        values = retrobench.read_series(self.path, **self.options).values
+        return values if self.lyapunov is None else Series(values, lyapunov=self.lyapunov)
