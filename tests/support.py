@@ -4,10 +4,13 @@ import zlib
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 import retrobench
-from retrobench._results.results import Results, describe_cells
-from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_rank
+from retrobench._results.header import Header, Method, Run, describe_cells
+from retrobench._results.results import Results
+from retrobench._suite.plan import Outcome
+from retrobench._tracks.retrodiction.records import SCHEMA, score_fields
 
 ROOT = Path(__file__).parents[1]
 STOCK_ZLIB = "ng" not in zlib.ZLIB_RUNTIME_VERSION
@@ -54,40 +57,47 @@ def overall(board):
     return {each["method"]: each for each in board.records() if each["scope"] == "overall"}
 
 
+def ranked(score, problem, rank):
+    """The score with another rank."""
+    return structs.replace(score, **score_fields(problem, Outcome("ok", [(rank, rank, None)]), 0))
+
+
 def made_up(ranks, *, m=1024, random=False, fields=None):
-    """Results with these ranks: {method: {depth: [rank of each start]}}."""
-    rows = []
+    """Results with these ranks: {method: {depth: [rank of each start]}}.
+
+    `fields` gives, for some methods, other values for fields of their scores.
+    """
+    problems, scores = [], []
     for n, first in next(iter(ranks.values())).items():
         for index in range(len(first)):
+            name = f"{n}-{index}"
+            facts = {"problem": name, "question": name, "draw": str(index)}
+            facts |= {"cell": f"tent n={n} listed", "map": "tent", "n": n, "family": "listed"}
+            facts |= {"noise": 0.0, "observation_noise": 0.0, "digits": 30, "branches": 2}
+            facts |= {"start": str(index), "start_values": [index / len(first)], "m": m}
+            facts |= {"floor": None, "floor_log2_rank": None, "distance": 0.0}
+            problems.append(problem := SCHEMA.problem(**facts))
             for method, cells in ranks.items():
                 rank = int(cells[n][index])
-                problem = {
-                    "problem": f"{n}-{index}",
-                    "question": f"{n}-{index}",
-                    "draw": str(index),
-                }
-                problem |= {"cell": f"tent n={n} listed", "map": "tent", "n": n, "family": "listed"}
-                problem |= {"noise": 0.0, "observation_noise": 0.0, "digits": 30, "branches": 2}
-                problem |= {"start": str(index), "start_values": [index / len(first)], "m": m}
-                problem |= {"floor": None, "floor_log2_rank": None, "distance": 0.0}
-                score = {"rank_lo": rank, "rank_hi": rank, "rank": mean_rank(rank, rank)}
-                score |= {"log2_rank": mean_log2_rank(rank, rank), "code_bits": None}
-                call = {"status": "ok", "seconds": 0.001, "random": random, "message": ""}
-                rows.append(
-                    {"method": method} | problem | score | call | (fields or {}).get(method, {})
-                )
-    run = {"name": "made-up", "seed": 0, "command": "retrobench run made-up", "suite": {}}
-    unknown = dict.fromkeys(["distribution", "version", "source_digest"])
-    header = {
-        "format": "retrobench",
-        "format_version": 1,
-        "track": "retrodiction",
-        "scoring_version": 1,
-        "runs": [run | {"environment": {"zlib_implementation": "zlib"}}],
-        "methods": [{"label": method, "parameters": {}} | unknown for method in ranks],
-        "cells": describe_cells(rows[:: len(ranks)]),
-    }
-    return Results(header, rows)
+                score = {"method": method, "problem": name, "status": "ok", "seconds": 0.001}
+                score |= {"random": random, "message": ""}
+                score |= score_fields(problem, Outcome("ok", [(rank, rank, None)]), 0)
+                scores.append(SCHEMA.score(**score | (fields or {}).get(method, {})))
+    run = Run(
+        name="made-up",
+        seed=0,
+        command="retrobench run made-up",
+        suite={},
+        environment={"zlib_implementation": "zlib"},
+    )
+    header = Header(
+        track="retrodiction",
+        scoring_version=1,
+        runs=[run],
+        methods=[Method(label=method) for method in ranks],
+        cells=describe_cells(problems),
+    )
+    return Results(header, problems, scores)
 
 
 HOSTILE = [

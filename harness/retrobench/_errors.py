@@ -1,7 +1,10 @@
 """The errors that users meet, and the wording they share."""
 
 import difflib
+import re
 from collections.abc import Iterable
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 
 
 class InputError(ValueError):
@@ -28,3 +31,8 @@ def summary(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     return f"{type(error).__name__}: {error}".removesuffix(": ")
+
+
+def one_line(text: str) -> str:
+    """Without line breaks, terminal codes or anything else that XML cannot hold."""
+    return _UNPRINTABLE.sub(" ", text)

@@ -1,15 +1,30 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and never over a file that retrobench did not write."""
 
 import contextlib
+import gzip
 import itertools
 import os
 import re
 import uuid
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from retrobench._errors import InputError
+
+CREATOR = "retrobench"
+"""What a page or a figure gives as its maker, so that it can be recognised later."""
+
+_SIGNATURES = {
+    "results": rb'\A(\xef\xbb\xbf)?\{"format": ?"retrobench"',
+    "JUnit": rb'\A<\?xml[^>]*>\s*<testsuites [^>]*>\s*<testsuite [^>]*name="retrobench"',
+    "page": rb'<meta name="generator" content="retrobench">|: retrobench report</title>',
+    "SVG": rb"<dc:title>retrobench</dc:title>",
+    "PNG": rb"tEXtSoftware\0retrobench",
+    "PDF": rb"/Creator \(retrobench\)",
+}
+_SEARCHED_BYTES = 2**16
 
 
 @contextlib.contextmanager
@@ -23,12 +38,20 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(path.resolve())
 
 
-def check_writable(path: Path, *suffixes: str) -> None:
-    """Refuses now what would fail later, or would replace a file of another kind."""
-    if path.exists() and not (path.is_file() and path.name.lower().endswith(suffixes)):
-        raise InputError(
-            f"{path} exists and is not a {' or '.join(suffixes)} file; not replacing it"
-        )
+def check_writable(path: Path, *suffixes: str, force: bool = False) -> None:
+    """Refuses now what would fail later, or would replace a file that is not ours to replace.
+
+    A file of ours whose name ends in none of the `suffixes` is of another kind, and is kept too.
+    """
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} exists and is not a file; not replacing it")
+    if path.exists() and not force:
+        if suffixes and not path.name.lower().endswith(suffixes):
+            cause = f"is not a {' or '.join(suffixes)} file"
+        else:
+            cause = "" if _is_ours(path) else "retrobench did not write it"
+        if cause:
+            raise InputError(f"{path} exists, and {cause}; not replacing it without --force")
     with _draft(path):
         pass
 
@@ -42,6 +65,18 @@ def unused_path(folder: Path, name: str, suffix: str) -> Path:
 def slug(text: str) -> str:
     """Text as part of a file's name."""
     return re.sub(r"[^\w.]+", "-", text).strip("-.")[:100] or "unnamed"
+
+
+def _is_ours(path: Path) -> bool:
+    """Whether the file is empty, or carries the signature of something that retrobench writes."""
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as stream:
+            if path.suffix.lower() == ".pdf":  # A PDF names its maker near its end.
+                stream.seek(max(0, path.stat().st_size - _SEARCHED_BYTES))
+            text = stream.read(_SEARCHED_BYTES)
+    except (OSError, EOFError, zlib.error):
+        return False
+    return not text or any(re.search(signature, text) for signature in _SIGNATURES.values())
 
 
 @contextlib.contextmanager

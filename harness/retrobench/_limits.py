@@ -25,5 +25,7 @@ LEAPT_ORBIT = 2_000_000
 STEPS = 10_000
 ORIGINS = 100_000
 SUITE_BYTES = 10 * 2**20
+CACHE_BYTES = 512 * 2**20
+"""Past this size, the cache drops what was used longest ago."""
 RESULTS_BYTES = 4 * 2**30
 """Size of a results file once it is unpacked."""

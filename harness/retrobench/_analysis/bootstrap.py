@@ -50,7 +50,7 @@ class Bootstrap:
     def __init__(self, results: Results) -> None:
         cells_of = defaultdict(set)
         for row in results.problems:
-            cells_of[row["draw"]].add(row["cell"])
+            cells_of[row.draw].add(row.cell)
         # Draws that appear in the same cells stand in for each other, so no cell is left empty.
         strata = defaultdict(list)
         for draw in sorted(cells_of):
@@ -64,7 +64,7 @@ class Bootstrap:
             weights.append(np.bincount(picks.ravel(), minlength=picks.size).astype(np.uint8))
             used += size
         self._weights = np.concatenate(weights).reshape(used, REPLICATES)
-        units = np.array([unit_of[row["draw"]] for row in results.problems])
+        units = np.array([unit_of[row.draw] for row in results.problems])
         self._cells = {}
         for name, members in results.cells.items():
             problems = np.array(members)[np.argsort(units[members], kind="stable")]

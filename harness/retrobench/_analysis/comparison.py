@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtr
 
-from retrobench._analysis.scoring import Scoring
+from retrobench._analysis.scoring import Columns, Scoring
 from retrobench._errors import InputError
-from retrobench._results.merge import differences
-from retrobench._results.results import FAILURES, Results
+from retrobench._results.merge import differences, is_same_problem
+from retrobench._results.records import ProblemRecord
+from retrobench._results.results import Results
+from retrobench._suite.plan import FAILURES
 
 FALSE_ALARMS = 0.01
 """The chance that a comparison may give to all its paired tests together."""
@@ -49,14 +51,19 @@ class Comparison:
 def compare(old: Results, new: Results, scoring: Scoring, tolerance: float | None) -> Comparison:
     if tolerance is not None and not 0 <= tolerance < math.inf:
         raise InputError(f"the tolerance must be a number that is not negative, not {tolerance}")
-    place = {row["problem"]: index for index, row in enumerate(new.problems)}
+    place = {row.problem: index for index, row in enumerate(new.problems)}
+
+    def is_kept(problem: ProblemRecord) -> bool:
+        index = place.get(problem.problem)
+        return index is not None and is_same_problem(old, new, problem, new.problems[index])
+
     paired = {
-        cell: (members, [place[old.problems[i]["problem"]] for i in members])
+        cell: (members, [place[old.problems[i].problem] for i in members])
         for cell, members in old.cells.items()
-        if all(old.problems[i]["problem"] in place for i in members)
+        if all(is_kept(old.problems[i]) for i in members)
     }
     if not paired:
-        causes = "; ".join(differences(old, new))
+        causes = "; ".join(differences(old, new)) or "the facts of their problems differ"
         raise InputError(f"{old.source} and {new.source} have no cell in common: {causes}")
     judge = _Judge(old, new, scoring, scoring.gate.tolerance if tolerance is None else tolerance)
     changes = judge.verdicts(paired) + list(_unpaired(old, new, set(paired)))
@@ -85,7 +92,7 @@ class _Judge:
         self.tolerance = tolerance
         self._old, self._new, self._gate = old, new, scoring.gate
         self._metric = scoring.metric(scoring.gate.metric)
-        self._before, self._after = (self._metric.values(each.column) for each in (old, new))
+        self._before, self._after = (self._metric.values(Columns(each)) for each in (old, new))
 
     def verdicts(self, paired: dict[str, tuple[list[int], list[int]]]) -> list[Change]:
         changes = [
@@ -106,12 +113,12 @@ class _Judge:
             (then == "skipped") & np.isin(status, FAILURES)
         )
         if lost.any():
-            row = self._new.rows[news[lost.argmax()] * len(self._new.methods) + now[1]]
-            reason = f"{lost.sum()} new {row['status']}: {row['message']}"
+            row = self._new.score(news[lost.argmax()], now[1])
+            reason = f"{lost.sum()} new {row.status}: {row.message}"
             return replace(change, verdict="regression", reason=reason)
         moves = after - before
         if self._old.column("random")[was].any() or self._new.column("random")[now].any():
-            draws = [self._old.problems[index][self._gate.unit] for index in olds]
+            draws = [getattr(self._old.problems[index], self._gate.unit) for index in olds]
             luck = self._gate.luck * (
                 max(before.mean(), after.mean()) if self._gate.relative else 1
             )
@@ -144,11 +151,11 @@ def _unpaired(old: Results, new: Results, paired: set[str]) -> Iterator[Change]:
             elif cell not in paired:
                 how = "has other problems now" if cell in new.cells else "is missing"
                 yield Change(method, cell, "regression", f"the cell {how}")
-    known = {row["problem"] for row in old.problems}
+    known = {row.problem for row in old.problems}
     failed = {
-        (row["method"], row["cell"]): f"new {row['status']}: {row['message']}"
-        for row in new.failures
-        if row["problem"] not in known or row["method"] not in old.methods
+        (row.method, problem.cell): f"new {row.status}: {row.message}"
+        for problem, row in new.failed
+        if row.problem not in known or row.method not in old.methods
     }
     for method in new.methods:
         for cell in new.cells:
@@ -160,9 +167,9 @@ def _unpaired(old: Results, new: Results, paired: set[str]) -> Iterator[Change]:
 
 def _environment(old: Results, new: Results) -> list[str]:
     before, after = (
-        each.header["runs"][0]["environment"]
-        | {"seed": each.header["runs"][0]["seed"]}
-        | {f"parameters of {m['label']}": m.get("parameters") for m in each.header["methods"]}
+        each.header.runs[0].environment
+        | {"seed": each.header.runs[0].seed}
+        | {f"parameters of {m.label}": m.parameters for m in each.header.methods}
         for each in (old, new)
     )
     return [

@@ -5,13 +5,35 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._errors import unknown
 from retrobench._results.results import Results
 
-Columns = Callable[[str], NDArray[Any]]
-"""A field of the rows, as problems × entrants."""
+
+class Columns:
+    """The fields of results as arrays, with a column for each method and then each baseline."""
+
+    def __init__(
+        self, results: Results, baselines: Sequence[Mapping[str, NDArray[Any]]] = ()
+    ) -> None:
+        self._results, self._baselines = results, baselines
+        self._columns: dict[str, NDArray[Any]] = {}
+        self.is_method = np.arange(len(results.methods) + len(baselines)) < len(results.methods)
+
+    def __call__(self, key: str) -> NDArray[Any]:
+        """A field of the scores, as problems × entrants."""
+        if key not in self._columns:
+            own = self._results.column(key)
+            blank = np.full(len(own), "ok" if key == "status" else np.nan)
+            extra = [fields.get(key, blank) for fields in self._baselines]
+            self._columns[key] = np.column_stack([own, *extra]) if extra else own
+        return self._columns[key]
+
+    def fact(self, key: str) -> NDArray[Any]:
+        """A field of the problems, as one column."""
+        return self._results.fact(key)[:, None]
 
 
 @dataclass(frozen=True)
@@ -65,9 +87,9 @@ class Scoring:
     defaults: Mapping[str, object]
     """Values of cell keys that go without saying."""
     metrics: Sequence[Metric]
-    baselines: Callable[[Results], dict[str, dict[str, NDArray[Any]]]]
+    baselines: Callable[[Results[Any, Any]], dict[str, dict[str, NDArray[Any]]]]
     """Rows to set beside the methods, such as chance: for each, some fields by problem."""
-    layout: Callable[[Results], Layout]
+    layout: Callable[[Results[Any, Any]], Layout]
     gate: Gate
 
     def metric(self, name: str) -> Metric:

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._analysis.bootstrap import Bootstrap, Means
-from retrobench._analysis.scoring import Metric, Scoring
-from retrobench._results.results import FAILURES, Results
+from retrobench._analysis.scoring import Columns, Metric, Scoring
+from retrobench._results.results import Results
+from retrobench._suite.plan import FAILURES
 from retrobench._suite.suite import View
 from retrobench._validation import validated
 
@@ -59,13 +60,13 @@ class Standings:
 
     def __init__(
         self,
-        results: Results,
+        results: Results[Any, Any],
         scoring: Scoring,
         metrics: Sequence[str] = (),
         by: Sequence[str] | None = None,
     ) -> None:
         self.results, self.scoring = results, scoring
-        view = validated(View, results.header["runs"][0]["suite"].get("leaderboard", {}))
+        view = validated(View, results.header.runs[0].suite.get("leaderboard", {}))
         layout = scoring.layout(results)
         usual = view.metrics or layout.metrics
         self.detail = scoring.metric(metrics[0] if metrics else view.detail or layout.detail)
@@ -75,7 +76,7 @@ class Standings:
         self.entrants = [*results.methods, *self._baselines]
         self.bootstrap = Bootstrap(results)
         self._values: dict[str, tuple[NDArray[Any], NDArray[np.bool_]]] = {}
-        self._columns: dict[str, NDArray[Any]] = {}
+        self._column = Columns(results, list(self._baselines.values()))
         asked = [scoring.metric(name) for name in metrics]
         shown = asked + [
             metric for metric in map(scoring.metric, usual) if self.cells_with(metric, self.overall)
@@ -91,7 +92,7 @@ class Standings:
         cells = defaultdict(list)
         for cell in within.cells if within else self.results.cells:
             row = self.results.problems[self.results.cells[cell][0]]
-            cells[tuple(row[key] for key in keys)].append(cell)
+            cells[tuple(getattr(row, key) for key in keys)].append(cell)
         return [
             Group(
                 dict(zip(keys, key, strict=True)),
@@ -209,14 +210,6 @@ class Standings:
             own = values[:, : len(self.results.methods)]
             self._values[metric.name] = values, (own == own).any(axis=1)
         return self._values[metric.name]
-
-    def _column(self, key: str) -> NDArray[Any]:
-        if key not in self._columns:
-            own = self.results.column(key)
-            blank = np.full(len(own), "ok" if key == "status" else np.nan)
-            extra = [fields.get(key, blank) for fields in self._baselines.values()]
-            self._columns[key] = np.column_stack([own, *extra])
-        return self._columns[key]
 
 
 def _number(value: float, shift: int = 0) -> Any:

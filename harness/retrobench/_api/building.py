@@ -13,7 +13,7 @@ from retrobench._plugins import registry
 from retrobench._plugins.call_syntax import format_call
 from retrobench._plugins.hooks import KINDS, kind_named
 from retrobench._plugins.parameters import Parameters
-from retrobench._plugins.registry import Entry
+from retrobench._plugins.registry import Offer
 from retrobench._render.printable import Printable, Tables
 from retrobench._suite.suite import Document, Suite, SuiteSource, View
 from retrobench._table import Table
@@ -57,7 +57,7 @@ def catalogue(kind: str | None = None, *, plugins: PluginFiles = ()) -> Printabl
     return Tables(*tables)
 
 
-def _described(claims: list[Entry], parameters: bool) -> list[str]:
+def _described(claims: list[Offer], parameters: bool) -> list[str]:
     entry = claims[0]
     try:
         target = registry.current().find(entry.kind, entry.name).loaded

@@ -1,27 +1,34 @@
 """Replaying problems in this process, where a debugger can follow."""
 
 import contextlib
+import logging
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from retrobench._analysis.scoring import Columns
 from retrobench._api.arguments import PluginFiles, listed
+from retrobench._api.replaying import document_of
 from retrobench._api.running import planned
 from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError, unknown
 from retrobench._plugins import registry
 from retrobench._plugins.spec import name_of
 from retrobench._render.printable import Printable, Tables
-from retrobench._results.results import FAILURES, Results
-from retrobench._run.calls import Contender
-from retrobench._suite.plan import Entry, Invalid, Outcome, Plan, Row
-from retrobench._suite.suite import Document
+from retrobench._results.records import ProblemRecord, ScoreRecord
+from retrobench._results.results import Results
+from retrobench._run.calls import Contender, failure, guarded
+from retrobench._run.schedule import learns
+from retrobench._suite.plan import FAILURES, Entry, Invalid, Plan
 from retrobench._table import Table
 from retrobench._tracks.track import Track, track_named
+
+log = logging.getLogger("retrobench")
+
+_Row = tuple[ProblemRecord, ScoreRecord]
 
 
 def explain(
@@ -35,27 +42,30 @@ def explain(
 ) -> Printable:
     """Replays a method's worst problems, with the same random numbers and no time limit.
 
-    `method` is a label in the results, or the class or function that was run under its name.
-    What it raises is raised here, unless `catch` puts the traceback in the output instead.
+    Args:
+        results: The results of a run, or their file.
+        method: A label in the results, or the class or function that was run under that name.
+        worst: How many problems to replay.
+        problem: The id of one problem to replay instead, or the beginning of its id.
+        plugins: Python files that offer plugins which are not installed.
+        catch: Whether to show what the method raises in the output, rather than raise it.
     """
     loaded, label = load(results), name_of(method)
     if label not in loaded.methods:
         raise unknown("method", label, loaded.methods)
-    column, run = loaded.methods.index(label), loaded.header["runs"][0]
-    rows = _chosen(loaded, track_named(loaded.track), column, worst, problem)
-    use = loaded.header["methods"][column]["use"] | (
-        {} if isinstance(method, str) else {"use": method}
-    )
+    column, run = loaded.methods.index(label), loaded.header.runs[0]
+    chosen = _chosen(loaded, track_named(loaded.track), column, worst, problem)
+    use = loaded.header.methods[column].use | ({} if isinstance(method, str) else {"use": method})
     with registry.with_files(listed(plugins)):
         try:
-            track, suite, plan = planned(_document(run, use | {"label": label}))
+            track, suite, plan = planned(document_of(run, [use | {"label": label}]))
         except InputError as error:
-            hint = "".join(f" --plugin {file}" for file in run["plugins"])
+            hint = "".join(f" --plugin {file}" for file in run.plugins)
             raise InputError(
                 f"{error}; the run had{hint}" if hint and not plugins else str(error)
             ) from None
         entries = {entry.row["problem"]: entry for entry in plan.problems}
-        if gone := [row["problem"] for row in rows if row["problem"] not in entries]:
+        if gone := [problem.problem for problem, _ in chosen if problem.problem not in entries]:
             raise InputError(
                 f"the suite no longer gives problem {gone[0]}: its data or map has changed"
             )
@@ -64,33 +74,22 @@ def explain(
         with contextlib.redirect_stdout(
             sys.stdout if sys.stdin.isatty() or not catch else sys.stderr
         ):
-            if plan.training and contender.spec.offers("fit"):
-                contender = replace(contender, fitted=contender.fit(plan.training))
+            if plan.training and learns(contender.spec, plan):
+                contender = replace(contender, fitted=contender.fit(plan.training).outcome.scores)
             return Tables(
                 *(
-                    _replayed(contender, plan, entries[row["problem"]], row, track, catch)
-                    for row in rows
+                    _replayed(contender, plan, entries[row[0].problem], row, track, catch)
+                    for row in chosen
                 )
             )
 
 
-def _document(run: dict[str, Any], method: object) -> Document:
-    source = Path(run["source"])
-    with contextlib.suppress(InputError):  # a shipped suite's data lie beside it
-        source = (
-            source
-            if source.is_file()
-            else Path(registry.current().find("suite", run["source"]).loaded)
-        )
-    return Document(run["suite"] | {"methods": [method]}, run["source"], source.resolve().parent)
-
-
 def _chosen(
     results: Results, track: Track, column: int, worst: int, problem: str | None
-) -> Sequence[Row]:
-    rows = results.rows[column :: len(results.methods)]
+) -> Sequence[_Row]:
+    rows = list(zip(results.problems, results.scores_of(column), strict=True))
     if problem is not None:
-        found = [row for row in rows if row["problem"].startswith(problem)]
+        found = [row for row in rows if row[0].problem.startswith(problem)]
         if len(found) != 1:
             raise InputError(
                 f"{len(found) or 'no'} problems have an id that starts with {problem!r}"
@@ -99,33 +98,32 @@ def _chosen(
     if worst < 1:
         raise InputError(f"worst must be at least 1, not {worst}")
     metric = track.scoring.metric(track.scoring.gate.metric)
-    merit = metric.values(results.column)[:, column] * (1 if metric.higher_is_better else -1)
+    merit = metric.values(Columns(results))[:, column] * (1 if metric.higher_is_better else -1)
     answered = ~np.isin(results.column("status")[:, column], FAILURES)
     return [rows[index] for index in np.lexsort([merit, answered])[:worst]]
 
 
 def _replayed(
-    contender: Contender, plan: Plan, entry: Entry, row: Row, track: Track, catch: bool
+    contender: Contender, plan: Plan, entry: Entry, row: _Row, track: Track, catch: bool
 ) -> Table:
-    place = f"start {row['start']}" if "start" in row else f"origin {row['origin']}"
-    title = f"Problem {row['problem']}: {row['cell']}, {place}"
-    notes = [f"In the run: {row['status']}: {row['message']}"] if row["status"] != "ok" else []
-    if row["status"] in ("crash", "timeout"):
-        print(f"replaying {row['problem']}, a {row['status']} in the run", file=sys.stderr)
+    problem, score = row
+    title = f"Problem {problem.problem}: {problem.cell}, {problem.description}"
+    notes = [f"In the run: {score.status}: {score.message}"] if score.status != "ok" else []
+    if score.status in ("crash", "timeout"):
+        log.warning("replaying %s, a %s in the run", problem.problem, score.status)
     question = plan.questions[entry.question]
     (session,) = plan.open([question])
+    answer = partial(contender.answer, question, session)
     try:
-        if catch:
-            outcome = contender.guarded(lambda: contender.answer(question, session))
-        else:
-            outcome = contender.answer(question, session)
+        outcome = (guarded(answer) if catch else answer()).outcome
     except Invalid as error:
-        outcome = Outcome("invalid", message=str(error))
+        outcome = failure(error)
     if outcome.status != "ok":
         notes += [f"Now: {outcome.status}: {outcome.message}", *outcome.traceback.splitlines()]
         return Table(title, [], [], 0, notes)
     table = session.explanation(entry.position)
     key = track.scoring.gate.metric
-    if (now := track.score_fields(row, outcome, entry.position)[key]) != row[key]:
-        notes.append(f"Its {key} is {now:.4g} now, and was {row[key]:.4g} in the run.")
+    now, then = track.score_fields(problem, outcome, entry.position)[key], getattr(score, key)
+    if now != then:
+        notes.append(f"Its {key} is {now:.4g} now, and was {then:.4g} in the run.")
     return replace(table, title=f"{title}. {table.title}.", notes=notes)

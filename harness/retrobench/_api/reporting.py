@@ -25,12 +25,13 @@ def report(
     baseline: ResultsSource | Sequence[ResultsSource] = (),
     figures: Path | str | None = None,
     figure_format: Literal["svg", "pdf", "png"] = "svg",
+    force: bool = False,
 ) -> None:
     """Writes one self-contained page, for either track or both.
 
     With a `baseline` it shows what changed. `figures` is a folder to save each figure in too.
     """
-    check_writable(Path(out), ".html", ".htm")
+    check_writable(Path(out), ".html", ".htm", force=force)
     current, earlier = _by_track(results), _by_track(listed(baseline))
     if not current:
         raise InputError("a report needs results")
@@ -50,7 +51,7 @@ def report(
     for section in sections if figures is not None else ():
         for chart in section.charts:
             name = f"{section.standings.results.track}-{chart.name}.{figure_format}"
-            save_chart(chart, section.palette, Path(figures or ".") / name)
+            save_chart(chart, section.palette, Path(figures or ".") / name, force=force)
 
 
 def _by_track(sources: Iterable[ResultsSource]) -> dict[str, Results]:

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from enum import IntEnum
 
-from retrobench._errors import HarnessError, InputError
+from retrobench._errors import HarnessError, InputError, one_line
 
 log = logging.getLogger("retrobench")
 
@@ -21,14 +21,23 @@ class Exit(IntEnum):
     METHOD_FAILED = 3
 
 
+class _PlainFormatter(logging.Formatter):
+    """A message may quote a file, and no escape code from there may reach the terminal."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return "retrobench: " + "\n".join(map(one_line, record.getMessage().split("\n")))
+
+
 def guarded(command: Callable[[], object]) -> None:
     """Runs a command, and turns what users can cause into a message and a status."""
     handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("retrobench: %(message)s"))
+    handler.setFormatter(_PlainFormatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     log.propagate = False
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         command()
     except (InputError, HarnessError) as error:

@@ -13,6 +13,9 @@ Plugins = Annotated[
     list[Path] | None,
     Option("--plugin", metavar="FILE.py", help="A file that offers plugins. Repeatable."),
 ]
+Force = Annotated[
+    bool, Option("--force", help="Replace a file even if retrobench did not write it.")
+]
 Only = Annotated[list[str] | None, Option(metavar="A,B", help="Keep just these methods.")]
 ResultsFiles = Annotated[list[Path], Argument(metavar="RESULTS...", help="Results files.")]
 

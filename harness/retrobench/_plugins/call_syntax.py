@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import Any
 
@@ -20,14 +20,32 @@ def parse_call(text: str) -> dict[str, Any]:
     name, bracket, arguments = text.strip().partition("(")
     if not bracket:
         return {"use": name}
-    source = f"_({arguments}"
+    # A backslash stands for itself, as it must in a Windows path.
+    source = "_(" + arguments.replace("\\", "\\\\")
     try:
         call = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         call = None
-    if not isinstance(call, ast.Call) or call.args or not all(k.arg for k in call.keywords):
+    if (
+        not (isinstance(call, ast.Call) and isinstance(call.func, ast.Name))
+        or call.args
+        or not all(keyword.arg for keyword in call.keywords)
+    ):
         raise InputError(f"cannot read {text!r}; write it like name(width=8, path='a b.csv')")
-    return {"use": name.strip()} | {str(k.arg): _value(k.value, source) for k in call.keywords}
+    given = [(keyword.arg, _value(keyword.value, source)) for keyword in call.keywords]
+    return table_of([("use", name.strip()), *given])
+
+
+def table_of(pairs: Iterable[tuple[Any, object]]) -> dict[Any, Any]:
+    """A table of these keys and values. A key that comes twice is refused, so none is dropped."""
+    table = {}
+    for key, value in pairs:
+        if isinstance(key, list | dict):
+            raise InputError(f"a key cannot be a list or a table, as {value_text(key)} is")
+        if key in table:
+            raise InputError(f"{key!r} is given twice")
+        table[key] = value
+    return table
 
 
 def _value(node: ast.expr, source: str) -> Any:
@@ -36,7 +54,7 @@ def _value(node: ast.expr, source: str) -> Any:
         return [_value(item, source) for item in node.elts]
     if isinstance(node, ast.Dict):
         keys = (_value(key, source) if key else None for key in node.keys)
-        return dict(zip(keys, (_value(item, source) for item in node.values), strict=True))
+        return table_of(zip(keys, (_value(item, source) for item in node.values), strict=True))
     try:
         literal = ast.literal_eval(node)
     except (ValueError, TypeError):
@@ -56,6 +74,8 @@ def value_text(value: object) -> str:
         return format_call(value_text(value["use"]), {k: v for k, v in value.items() if k != "use"})
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {value_text(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, set | frozenset):
+        value = sorted(map(value_text, value))
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(value_text, value))}]"
     return str(value).lower() if isinstance(value, bool) else str(value)

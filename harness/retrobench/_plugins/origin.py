@@ -1,15 +1,19 @@
-"""Where a plugin's code lives, and a digest that changes when the code does."""
+"""Where a plugin's source is, and which versions of everything else are installed."""
 
-import hashlib
+import ast
+import contextlib
 import importlib.util
-import re
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
-from retrobench._seeds import digest
+from retrobench._plugins.content import Content
+
+FILE_MODULE_PREFIX = "retrobench_file_"
+"""How the name of the module that is made of a `--plugin` file begins."""
 
 
 @dataclass(frozen=True)
@@ -31,49 +35,28 @@ class Origin:
         return cls(str(file), file)
 
     @classmethod
-    def of_object(cls, factory: object) -> "Origin":
-        """Only what a worker imports for itself has source: a copy may carry any state."""
-        module, name = getattr(factory, "__module__", ""), getattr(factory, "__qualname__", "")
-        imported = is_importable(module) and getattr(sys.modules.get(module), name, None) is factory
-        return cls(module or "Python", _top_level(module) if imported else None)
-
-    @cached_property
-    def is_loose(self) -> bool:
-        """Whether its helpers and data can be anywhere, rather than inside one package."""
-        return not (self.path and self.path.is_dir() and self.distribution)
-
-    @property
-    def files(self) -> list[Path]:
-        if self.path is None or not self.path.is_dir():
-            return [self.path] if self.path else []
-        found = (file for file in self.path.rglob("*") if "__pycache__" not in file.parts)
-        return sorted(file for file in found if file.is_file())
+    def of_module(cls, name: str) -> "Origin":
+        if name.startswith(FILE_MODULE_PREFIX):
+            return cls.of_file(Path(str(sys.modules[name].__file__)))
+        return cls(name or "Python", _top_level(name) if is_importable(name) else None)
 
     @cached_property
     def version(self) -> str | None:
         return metadata.version(self.distribution) if self.distribution else None
 
     @cached_property
-    def source_digest(self) -> str | None:
-        """Of every file of the package, or of the one file."""
+    def content(self) -> Content | None:
+        """Every file of a package; or a single file, with the modules beside it that it imports."""
         if self.path is None:
             return None
-        root = self.path.parent
-        return digest([(f.relative_to(root).as_posix(), file_digest(f)) for f in self.files])
+        content = Content([self.path] if self.path.is_dir() else _with_helpers(self.path))
+        for file in content.files:
+            _drop_outdated_bytecode(file)
+        return content
 
-    @cached_property
-    def libraries(self) -> list[str]:
-        """Installed versions of what it requires, or of everything if it does not say."""
-        installed = sorted(
-            folder.stem.lower() for entry in sys.path for folder in Path(entry).glob("*.dist-info")
-        )
-        if self.distribution is None:
-            return installed
-        required = {
-            re.sub(r"[.-]", "_", re.split(r"[^\w.-]", requirement)[0].lower())
-            for requirement in metadata.requires(self.distribution) or []
-        }
-        return [release for release in installed if release.partition("-")[0] in required]
+    @property
+    def source_digest(self) -> str | None:
+        return self.content.digest if self.content else None
 
 
 def is_importable(module: str) -> bool:
@@ -86,13 +69,20 @@ def harness_origin() -> Origin:
     return Origin("retrobench", Path(__file__).parents[1], "retrobench")
 
 
-def file_digest(file: Path) -> str | None:
-    """None if it cannot be read."""
-    try:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
-    except OSError:
-        return None
+def installed_versions() -> dict[str, str]:
+    """The version of each distribution, by its name in lower case with underscores."""
+    versions: dict[str, str] = {}
+    for entry in sys.path:
+        for folder in sorted(Path(entry).glob("*.*-info")):
+            # Reading the folder's name is a hundred times faster than parsing its metadata.
+            name, _, version = folder.stem.lower().partition("-")
+            if folder.suffix == ".dist-info" or version:
+                versions.setdefault(normalised(name), version)
+    return versions
+
+
+def normalised(distribution: str) -> str:
+    return distribution.lower().replace("-", "_").replace(".", "_")
 
 
 def _top_level(module: str) -> Path | None:
@@ -108,3 +98,36 @@ def _top_level(module: str) -> Path | None:
                 Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
             )
     return None
+
+
+def _with_helpers(file: Path) -> list[Path]:
+    """A module, and the modules and packages in its folder that it imports, directly or not."""
+    found = [file]
+    if file.parent.name in ("site-packages", "dist-packages"):
+        return found  # Its neighbours there are libraries, which count by their versions.
+    for path in found:
+        for source in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+            for name in _imported_names(source):
+                beside = (file.parent / f"{name}.py", file.parent / name)
+                found += [each for each in beside if each.exists() and each not in found]
+    return found
+
+
+def _imported_names(source: Path) -> Iterator[str]:
+    """The first part of each name that a file imports, inside its functions too."""
+    with contextlib.suppress(OSError, SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(source.read_bytes())):
+            if isinstance(node, ast.Import):
+                yield from (alias.name.partition(".")[0] for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                names = [node.module] if node.module else [alias.name for alias in node.names]
+                yield from (name.partition(".")[0] for name in names)
+
+
+def _drop_outdated_bytecode(file: Path) -> None:
+    """Python checks bytecode by size and whole second, so it can miss a quick edit."""
+    if file.suffix == ".py":
+        bytecode = Path(importlib.util.cache_from_source(file))
+        with contextlib.suppress(OSError):
+            if bytecode.stat().st_mtime_ns < file.stat().st_ctime_ns:
+                bytecode.unlink()

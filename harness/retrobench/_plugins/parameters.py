@@ -1,15 +1,18 @@
 """A plugin's parameters are its constructor's keywords, validated by their annotations."""
 
 import inspect
+import os
 import typing
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from retrobench._contract.kinds import KIND_OF_ANNOTATION
 from retrobench._errors import InputError, summary
+from retrobench._plugins.values import leaves
 from retrobench._validation import validated
 
 
@@ -45,6 +48,18 @@ class Parameters:
         """The kind of plugin that a parameter's annotation asks for, if it asks for one."""
         kinds = (KIND_OF_ANNOTATION.get(part) for part in _classes(self.annotations.get(name)))
         return next(filter(None, kinds), None)
+
+    def paths(self, given: Mapping[str, object]) -> list[Path]:
+        """The files and folders that the parameters name, whether as a `Path` or as text."""
+        return [
+            Path(leaf).expanduser().absolute()
+            for name, value in (self.defaults | dict(given)).items()
+            for leaf in leaves(value)
+            if isinstance(leaf, Path) or (isinstance(leaf, str) and leaf and self._is_path(name))
+        ]
+
+    def _is_path(self, name: str) -> bool:
+        return any(issubclass(part, os.PathLike) for part in _classes(self.annotations.get(name)))
 
     def recorded(self, given: Mapping[str, object]) -> dict[str, object]:
         """Every parameter's value, less those that are `OmitDefault` and at their default."""

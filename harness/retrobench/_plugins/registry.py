@@ -17,16 +17,15 @@ from typing import Any
 import pluggy
 
 from retrobench._errors import InputError, summary, unknown
-from retrobench._plugins import reads
 from retrobench._plugins.hooks import GROUP, KINDS, Hooks
-from retrobench._plugins.origin import Origin
+from retrobench._plugins.origin import FILE_MODULE_PREFIX, Origin
 from retrobench._seeds import digest
 
 log = logging.getLogger("retrobench")
 
 
 @dataclass(frozen=True)
-class Entry:
+class Offer:
     """A name that a hook offers."""
 
     kind: str
@@ -39,7 +38,7 @@ class Entry:
         if self.kind == "suite" or not isinstance(self.target, str):
             return self.target
         try:
-            with _importing(), reads.watching([self.origin]):
+            with _importing():
                 return pkgutil.resolve_name(self.target)
         except (Exception, SystemExit) as error:
             cause = _import_failure(error, self.origin)
@@ -54,11 +53,11 @@ class Registry:
         self.broken: list[str] = []
         """What is wrong with each installed plugin that could not be used."""
 
-    def entries(self, kind: str) -> dict[str, list[Entry]]:
+    def entries(self, kind: str) -> dict[str, list[Offer]]:
         """For each name, every plugin that claims it."""
         return self._entries[kind]
 
-    def find(self, kind: str, name: str) -> Entry:
+    def find(self, kind: str, name: str) -> Offer:
         claims = self.entries(kind).get(name, [])
         if len(claims) > 1:
             owners = " and ".join(claim.origin.title for claim in claims)
@@ -82,8 +81,8 @@ class Registry:
             _current.reset(token)
 
     @cached_property
-    def _entries(self) -> dict[str, dict[str, list[Entry]]]:
-        offered: list[Entry] = []
+    def _entries(self) -> dict[str, dict[str, list[Offer]]]:
+        offered: list[Offer] = []
         modules = set()
         for point in metadata.entry_points(group=GROUP):
             if point.value not in modules:
@@ -104,7 +103,7 @@ class Registry:
                     "marked @retrobench.hookimpl, that returns {name: class}"
                 )
             offered += offers
-        entries: dict[str, dict[str, list[Entry]]] = {kind: {} for kind in KINDS}
+        entries: dict[str, dict[str, list[Offer]]] = {kind: {} for kind in KINDS}
         for entry in offered:
             entries[entry.kind].setdefault(entry.name, []).append(entry)
         return entries
@@ -124,7 +123,7 @@ def with_files(files: Iterable[Path | str]) -> contextlib.AbstractContextManager
     return Registry([*current().files, *files]).in_use()
 
 
-def _offers(load: Any, origin: Origin) -> list[Entry]:
+def _offers(load: Any, origin: Origin) -> list[Offer]:
     """What one module's hooks offer.
 
     Each module gets a manager of its own, as pluggy's loader would stop at the first bad
@@ -133,7 +132,7 @@ def _offers(load: Any, origin: Origin) -> list[Entry]:
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(Hooks)
     try:
-        with _importing(), reads.watching([origin]):
+        with _importing():
             manager.register(load())
             for hook in vars(manager.hook).keys() - KINDS.values():
                 raise unknown("hook", hook, KINDS.values())
@@ -145,7 +144,7 @@ def _offers(load: Any, origin: Origin) -> list[Entry]:
         for mapping in mappings:
             if not isinstance(mapping, Mapping) or not all(isinstance(k, str) for k in mapping):
                 raise InputError(f"{KINDS[kind]} of {origin.title} must return {{name: class}}")
-            offers += [Entry(kind, name, target, origin) for name, target in mapping.items()]
+            offers += [Offer(kind, name, target, origin) for name, target in mapping.items()]
     return offers
 
 
@@ -159,12 +158,10 @@ def _import_file(file: Path) -> types.ModuleType:
     sys.dont_write_bytecode = True
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))
-    module = types.ModuleType(f"retrobench_file_{digest(str(file), length=12)}")
+    module = types.ModuleType(FILE_MODULE_PREFIX + digest(str(file), length=12))
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
-    with reads.watching([]):
-        source = file.read_bytes()
-    exec(compile(source, file, "exec", dont_inherit=True), vars(module))
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
     return module
 
 

@@ -4,8 +4,9 @@ import copy
 import inspect
 import itertools
 import math
+import pickle
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,11 +19,18 @@ import cloudpickle
 from retrobench import _limits
 from retrobench._contract.kinds import REQUIRED
 from retrobench._errors import InputError, summary
-from retrobench._numbers.number import Number
-from retrobench._plugins import reads, registry
-from retrobench._plugins.call_syntax import format_call, parse_call
-from retrobench._plugins.origin import Origin, file_digest, is_importable
+from retrobench._plugins import registry
+from retrobench._plugins.call_syntax import format_call, parse_call, table_of
+from retrobench._plugins.content import Content
+from retrobench._plugins.origin import Origin, is_importable
 from retrobench._plugins.parameters import Parameters
+from retrobench._plugins.values import (
+    is_named_by_its_module,
+    leaves,
+    recorded,
+    transformed,
+    value_digest,
+)
 from retrobench._seeds import digest
 from retrobench._validation import at
 
@@ -40,24 +48,13 @@ class Spec:
     """The class, function or instance, if it was handed over rather than named."""
     written: dict[str, Any] = field(default_factory=dict)
     """The parameters as they were given, from which a results file can rebuild it."""
+    namesakes: int = 0
+    """How many other plugins in its suite came before it with the same name and parameters."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.kind, self.name, self.label, self.arguments, self.supplied)
-        return Spec, fields, {"identity": self.identity}  # a worker would work it out each time
-
-    @cached_property
-    def origin(self) -> Origin:
-        if self.supplied is not None:
-            return Origin.of_object(self.supplied)
-        return registry.current().find(self.kind, self.name).origin
-
-    @cached_property
-    def origins(self) -> list[Origin]:
-        """Its own, last, and those of the plugins among its parameters."""
-        values: list[object] = []
-        _transform(self.arguments, values.append)
-        nested = (origin for v in values if isinstance(v, Spec) for origin in v.origins)
-        return [*nested, self.origin]
+        # A worker would otherwise work these out again for every job.
+        return Spec, fields, {"identity": self.identity, "key": self.key}
 
     @cached_property
     def factory(self) -> Any:
@@ -69,7 +66,7 @@ class Spec:
         """A new instance."""
         factory = self.factory
         if inspect.isclass(factory):
-            built = _transform(self.arguments, lambda v: v.build() if isinstance(v, Spec) else v)
+            built = transformed(self.arguments, lambda v: v.build() if isinstance(v, Spec) else v)
             return factory(**built)
         if conforms(self.kind, factory) or not callable(factory):
             return copy.deepcopy(factory)
@@ -79,20 +76,92 @@ class Spec:
     def offers(self, method: str) -> bool:
         return hasattr(self._specimen, method)
 
+    def stated(self, attribute: str) -> str | None:
+        """Text that the plugin gives about itself, such as its `author`."""
+        value = self._own_attribute(attribute)
+        return value if isinstance(value, str) else None
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        """Every parameter, defaults included, as JSON. A file stands as its name and digest."""
+        return transformed(
+            Parameters(self.factory).recorded(self.arguments),
+            lambda v: {"use": v.name, **v.parameters} if isinstance(v, Spec) else recorded(v),
+        )
+
+    @cached_property
+    def identity(self) -> str:
+        """The plugin's name and parameters, however they were written. It seeds random numbers."""
+        call = format_call(self.name, dict(sorted(self.parameters.items())))
+        return f"{call} #{self.namesakes + 1}" if self.namesakes else call
+
+    @cached_property
+    def key(self) -> str:
+        """A digest of the plugin's source, state, parameters and files. It names cached answers."""
+        values = transformed(self.arguments, lambda v: v.key if isinstance(v, Spec) else v)
+        try:
+            state = value_digest((self.supplied, sorted(values.items())))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(f"cannot send {self.label} to a worker: {summary(error)}") from None
+        return digest(self.kind, self.name, state, [content.digest for content in self.contents])
+
+    @cached_property
+    def origin(self) -> Origin:
+        """The package that offers the plugin or, if it was handed over, that defines it."""
+        if self.supplied is None:
+            return registry.current().find(self.kind, self.name).origin
+        if is_named_by_its_module(self._definition):
+            return Origin.of_module(self._definition.__module__)
+        return Origin("Python", None)
+
+    @cached_property
+    def contents(self) -> list[Content]:
+        """The plugin's source and the files that its parameters name."""
+        home = Origin.of_module(self._definition.__module__ or "")
+        origins = [self.origin] if home.path == self.origin.path else [self.origin, home]
+        paths = Parameters(self.factory).paths(self.arguments)
+        if self._definition is not self.factory:
+            state = leaves(getattr(self.factory, "__dict__", {}))
+            paths += [value.absolute() for value in state if isinstance(value, Path)]
+        sources = [origin.content for origin in origins if origin.content]
+        return [*sources, Content(sorted(paths, key=lambda path: path.name))]
+
+    @cached_property
+    def parts(self) -> list["Spec"]:
+        """This plugin, and all those that its parameters hold."""
+        inner = (value for value in leaves(self.arguments) if isinstance(value, Spec))
+        return [self, *(part for spec in inner for part in spec.parts)]
+
+    @cached_property
+    def is_cacheable(self) -> bool:
+        """Whether every part declares `cacheable = True`, and has source to hold it to."""
+        return all(
+            part._own_attribute("cacheable") is True and part.origin.path for part in self.parts
+        )
+
     @cached_property
     def _specimen(self) -> Any:
         with redirect_stdout(sys.stderr):
             return self.build()
 
-    @cached_property
-    def parameters(self) -> dict[str, Any]:
-        """Every parameter, defaults included, as JSON. A file stands as its name and digest."""
-        return _transform(Parameters(self.factory).recorded(self.arguments), _plain)
+    @property
+    def _definition(self) -> Any:
+        """The plugin's class, or its function."""
+        factory = self.factory
+        return factory if inspect.isclass(factory) or inspect.isroutine(factory) else type(factory)
 
-    @cached_property
-    def identity(self) -> str:
-        """The same for the same plugin and parameters, however they were written."""
-        return format_call(self.name, dict(sorted(self.parameters.items())))
+    def _own_attribute(self, name: str) -> object:
+        """An attribute of the plugin, unless it is inherited from somebody else's package."""
+        if not inspect.isclass(cls := self._definition):
+            return getattr(cls, name, None)
+        owner = next((base for base in cls.__mro__ if name in vars(base)), None)
+        packages = {each.__module__.partition(".")[0] for each in (cls, owner or cls)}
+        is_own = name in getattr(self._specimen, "__dict__", ()) or (owner and len(packages) == 1)
+        return getattr(self._specimen, name) if is_own else None
+
+
+def conforms(kind: str, instance: object) -> bool:
+    return any(all(hasattr(instance, name) for name in names) for names in REQUIRED[kind])
 
 
 def specs_from(
@@ -133,7 +202,10 @@ def as_table(value: object) -> dict[str, Any]:
     table = dict(value) if isinstance(value, Mapping) else {"use": value}
     if "use" not in table:
         raise InputError(f"the key 'use' is missing beside {', '.join(map(repr, table))}")
-    return table | parse_call(table["use"]) if isinstance(table["use"], str) else table
+    if not isinstance(table["use"], str):
+        return table
+    call = parse_call(table.pop("use"))
+    return table_of([*table.items(), *call.items()])
 
 
 def name_of(use: object) -> str:
@@ -141,14 +213,23 @@ def name_of(use: object) -> str:
 
 
 def plugin(kind: str, name: object, /, **parameters: object) -> Any:
-    """An instance of the plugin of this kind and name."""
-    spec = spec_from(kind, {"use": name, **parameters})
-    reads.note_use_of(spec.origin)
-    return spec.build()
+    """Builds a plugin.
+
+    Args:
+        kind: `map`, `start`, `ranker`, `series`, `forecaster` or `metric`.
+        name: The name that it is offered under, or a class.
+        **parameters: Keywords of its constructor, checked as they are in a suite.
+    """
+    return spec_from(kind, {"use": name, **parameters}).build()
 
 
 def ranker(name: object, /, **parameters: object) -> Any:
-    """An instance of the ranker with this name."""
+    """Builds a ranker.
+
+    Args:
+        name: The name that it is offered under, or a class.
+        **parameters: Keywords of its constructor, checked as they are in a suite.
+    """
     return plugin("ranker", name, **parameters)
 
 
@@ -165,7 +246,7 @@ def _checked(
     for key, value in arguments.items():
         with at(key):
             arguments[key] = _resolved(value, parameters.plugin_kind(key), kind, base)
-    shown = _transform(given, lambda v: name_of(v) if callable(v) else v)
+    shown = transformed(given, _shown)
     spec = Spec(kind, name, label or format_call(name, shown), arguments, supplied, shown)
     try:
         instance = spec._specimen
@@ -177,38 +258,17 @@ def _checked(
     return spec
 
 
+def _shown(value: object) -> object:
+    """What stands for a parameter in a label. An object's default text would hold its address."""
+    return name_of(value) if callable(value) or " at 0x" in str(value) else value
+
+
 def _resolved(value: Any, kind: str | None, parent_kind: str, base: Path) -> Any:
     """A validated value, with its plugins as specs and its paths made absolute."""
     if isinstance(value, list | tuple):
         return type(value)(_resolved(item, kind, parent_kind, base) for item in value)
     if value is not None and (kind or (isinstance(value, Mapping) and "use" in value)):
         return spec_from(kind or parent_kind, value, base)
+    if isinstance(value, dict) and any(isinstance(leaf, Path) for leaf in leaves(value)):
+        return {key: _resolved(item, kind, parent_kind, base) for key, item in value.items()}
     return (base / value.expanduser()).resolve() if isinstance(value, Path) else value
-
-
-def conforms(kind: str, instance: object) -> bool:
-    return any(all(hasattr(instance, name) for name in names) for names in REQUIRED[kind])
-
-
-def _transform(value: Any, change: Callable[[Any], Any]) -> Any:
-    """A copy of nested tables and lists, with `change` applied to all else."""
-    if isinstance(value, Mapping):
-        return {key: _transform(item, change) for key, item in value.items()}
-    if type(value) in (list, tuple):
-        return type(value)(_transform(item, change) for item in value)
-    return change(value)
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, Spec):
-        return {"use": value.name, **value.parameters}
-    if isinstance(value, Path):
-        files = sorted(value.rglob("*")) if value.is_dir() else [value]
-        return {"file": value.name, "digest": [file_digest(file) for file in files]}
-    if value is None or isinstance(value, bool | int | str):
-        return value
-    if isinstance(value, float):
-        return value if math.isfinite(value) else str(value)
-    if isinstance(value, Number):
-        return str(value)
-    return digest(cloudpickle.dumps(value))

@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from retrobench._analysis.comparison import Change, Comparison
-from retrobench._render.escape import one_line
+from retrobench._errors import one_line
 from retrobench._render.printable import Printable
 from retrobench._table import Table, number_text
 

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+from retrobench._errors import one_line
+
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~#$@]|:(?=//)|(?<=www)\.")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX = {
@@ -19,11 +20,6 @@ _LATEX = {
     "×": r"$\times$",
 }
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u0327"
-
-
-def one_line(text: str) -> str:
-    """Without line breaks, terminal codes or anything else that XML cannot hold."""
-    return _UNPRINTABLE.sub(" ", text)
 
 
 def markdown(text: str) -> str:

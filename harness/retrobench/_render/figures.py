@@ -17,9 +17,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from retrobench._analysis.charts import Chart, Panel, Trace
-from retrobench._errors import InputError
-from retrobench._files import check_writable, replacing
-from retrobench._render.escape import one_line
+from retrobench._errors import InputError, one_line
+from retrobench._files import CREATOR, check_writable, replacing
 from retrobench._render.palette import OTHERS, Look, Palette
 from retrobench._table import number_text
 
@@ -49,10 +48,10 @@ def panel_svg(panel: Panel, palette: Palette) -> bytes:
         return _encoded(figure, "svg")
 
 
-def save_chart(chart: Chart, palette: Palette, path: Path) -> None:
+def save_chart(chart: Chart, palette: Palette, path: Path, *, force: bool = False) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"a figure's name must end in {', '.join(SUFFIXES)}, unlike {path}")
-    check_writable(path, *SUFFIXES)
+    check_writable(path, *SUFFIXES, force=force)
     columns = 2 if len(chart.panels) == 4 else min(len(chart.panels), 3)
     rows = math.ceil(len(chart.panels) / columns)
     entries = legend(chart, palette)
@@ -92,9 +91,13 @@ def _drawing() -> Iterator[None]:
 
 
 def _encoded(figure: Figure, format: str) -> bytes:
-    undated = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
+    signed_but_undated: dict[str, dict[str, str | None]] = {
+        "svg": {"Date": None, "Creator": CREATOR},
+        "pdf": {"CreationDate": None, "Creator": CREATOR},
+        "png": {"Software": CREATOR},
+    }
     stream = io.BytesIO()
-    figure.savefig(stream, format=format, metadata=undated.get(format))
+    figure.savefig(stream, format=format, metadata=signed_but_undated[format])
     return stream.getvalue()
 
 

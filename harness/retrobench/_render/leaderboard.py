@@ -52,7 +52,7 @@ class Leaderboard(Printable):
         ]
         if any("+" in text for column in columns for text in column):
             notes.append("+ marks a lower bound: a forecast was still right at its last step.")
-        notes += [f"Note: {note}" for note in results.header.get("notes", [])]
+        notes += [f"Note: {note}" for note in results.header.notes]
         return Table(f"{results.name}: {sizes}", headers, rows, labels=2, notes=notes)
 
     def breakdown(self) -> Table:

@@ -77,13 +77,13 @@ class Plottable(Printable):
     def chart(self) -> Chart:
         raise NotImplementedError
 
-    def plot(self, path: Path | str) -> None:
+    def plot(self, path: Path | str, *, force: bool = False) -> None:
         """Draws the figure into an .svg, .pdf or .png file."""
         from retrobench._render.figures import save_chart
 
         chart = self.chart()
         names = dict.fromkeys(trace.name for panel in chart.panels for trace in panel.traces)
-        save_chart(chart, Palette(list(names)), Path(path))
+        save_chart(chart, Palette(list(names)), Path(path), force=force)
 
 
 def _csv(records: list[dict[str, Any]]) -> str:

@@ -14,10 +14,10 @@ import numpy as np
 from retrobench._analysis.charts import Chart
 from retrobench._analysis.scoring import Metric
 from retrobench._analysis.standings import Standings
+from retrobench._errors import one_line
 from retrobench._plugins.call_syntax import format_call
 from retrobench._render import figures
 from retrobench._render.comparison import Verdict
-from retrobench._render.escape import one_line
 from retrobench._render.leaderboard import Leaderboard
 from retrobench._render.palette import Palette
 from retrobench._table import Table, number_text
@@ -142,8 +142,8 @@ class Section:
         }
 
     def failures(self) -> Table:
-        failed = self.standings.results.failures
-        counts = Counter((row["method"], row["status"], row["message"]) for row in failed)
+        failed = self.standings.results.failed
+        counts = Counter((row.method, row.status, row.message) for _, row in failed)
         rows = [
             [*key[:2], str(count), key[2]] for key, count in counts.most_common(_LISTED_FAILURES)
         ]
@@ -155,12 +155,12 @@ class Section:
     def methods(self) -> Table:
         rows = [
             [
-                method["label"],
-                " ".join(filter(None, [method["distribution"], method["version"]])),
-                (method["source_digest"] or "")[:12],
-                format_call("", method["parameters"])[1:-1],
+                method.label,
+                " ".join(filter(None, [method.distribution, method.version])),
+                (method.source_digest or "")[:12],
+                format_call("", method.parameters)[1:-1],
             ]
-            for method in self.standings.results.header["methods"]
+            for method in self.standings.results.header.methods
         ]
         return Table("", ["method", "from", "source digest", "parameters"], rows, prose=True)
 

@@ -1,4 +1,4 @@
-"""From a run's outcomes to its results."""
+"""From a run's outcomes to the two tables of its results, and to the lines of its header."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -6,78 +6,81 @@ from pathlib import Path
 from typing import Any
 
 from retrobench._plugins.spec import Spec, name_of
-from retrobench._results.environment import environment
-from retrobench._results.file import FORMAT_VERSION
-from retrobench._results.results import Results, describe_cells
-from retrobench._suite.plan import FACTS, Outcome, Plan, Row
-from retrobench._suite.suite import Suite
+from retrobench._results.header import Method
+from retrobench._results.records import ProblemRecord, Schema, ScoreRecord
+from retrobench._suite.plan import Answers, Outcome, Plan
 
-ScoreFields = Callable[[Row, Outcome, int], Row]
-"""A track's fields for one problem (with its facts), given an outcome and the problem's place."""
+ScoreFields = Callable[[Any, Outcome, int], dict[str, Any]]
+"""A track's own fields of a score, from the problem, an outcome and the problem's place in it."""
 
 
-def assemble(
-    suite: Suite,
+def tables(
+    plan: Plan, answers: Answers, schema: Schema, score_fields: ScoreFields
+) -> tuple[list[ProblemRecord], list[ScoreRecord]]:
+    problems = [
+        schema.problem(**entry.row, **answers.facts[entry.question][entry.position])
+        for entry in plan.problems
+    ]
+    columns = [
+        _scores(label, outcomes, plan, problems, schema, score_fields)
+        for label, outcomes in answers.outcomes.items()
+    ]
+    return problems, [score for scores in zip(*columns, strict=True) for score in scores]
+
+
+def _scores(
+    label: str,
+    outcomes: Sequence[Outcome],
     plan: Plan,
-    outcomes: Sequence[Mapping[str, Outcome]],
+    problems: Sequence[ProblemRecord],
+    schema: Schema,
     score_fields: ScoreFields,
-    run: dict[str, Any],
-    track: dict[str, Any],
-) -> Results:
-    """`run` and `track` are what the header says of the command and of the scoring rules."""
-    rows, traced = [], set()
-    for entry in plan.problems:
-        answers = outcomes[entry.question]
-        problem = entry.row | answers[FACTS].scores[entry.position]
-        for spec in suite.methods:
-            outcome = answers[spec.label]
-            row = {
-                "method": spec.label,
-                **problem,
-                **score_fields(problem, outcome, entry.position),
-                "status": outcome.status,
-                "seconds": round(outcome.seconds, 7),
-                "random": outcome.random,
-                "message": outcome.message,
-            }
-            if outcome.traceback and (spec.label, outcome.message) not in traced:
-                traced.add((spec.label, outcome.message))
-                # Results are passed on, and a home folder names its owner.
-                row["traceback"] = outcome.traceback.replace(
-                    f'File "{Path.home()}{os.sep}', f'File "~{os.sep}'
-                )
-            rows.append(row)
-    table = {key: value for key, value in suite.document.table.items() if key != "methods"}
-    described = {"name": suite.name, "seed": suite.seed, **run, "suite": _plain(table)}
-    header = {
-        "format": "retrobench",
-        "format_version": FORMAT_VERSION,
-        **track,
-        "runs": [described | {"environment": environment()}],
-        "methods": list(map(_describe, suite.methods)),
-        "cells": describe_cells(entry.row for entry in plan.problems),
-        "notes": list(plan.notes),
-    }
-    return Results(header, rows)
+) -> list[ScoreRecord]:
+    pairs = list(zip(problems, outcomes, strict=True))
+    random_cells = {problem.cell for problem, outcome in pairs if outcome.random}
+    scores, traced = [], set()
+    for entry, (problem, outcome) in zip(plan.problems, pairs, strict=True):
+        score = schema.score(
+            method=label,
+            problem=problem.problem,
+            status=outcome.status,
+            seconds=round(outcome.seconds, 7),
+            random=problem.cell in random_cells,
+            message=outcome.message,
+            **score_fields(problem, outcome, entry.position),
+        )
+        if outcome.traceback and outcome.message not in traced:
+            traced.add(outcome.message)
+            # Results are passed on, and a home folder names its owner.
+            home = f'File "{Path.home()}{os.sep}'
+            score.traceback = outcome.traceback.replace(home, f'File "~{os.sep}')
+        scores.append(score)
+    return scores
 
 
-def _describe(spec: Spec) -> dict[str, Any]:
-    return {
-        "label": spec.label,
-        "use": _plain({"use": spec.name, **spec.written}),
-        "parameters": spec.parameters,
-        "distribution": spec.origin.distribution,
-        "version": spec.origin.version,
-        "source_digest": spec.origin.source_digest,
-    }
+def describe_method(
+    spec: Spec, libraries: dict[str, str], author: str | None, url: str | None
+) -> Method:
+    """`author` and `url` stand in where the method's class does not give its own."""
+    return Method(
+        label=spec.label,
+        use=as_json({"use": spec.name, **spec.written}),
+        parameters=spec.parameters,
+        distribution=spec.origin.distribution,
+        version=spec.origin.version,
+        source_digest=spec.origin.source_digest,
+        libraries=libraries,
+        author=spec.stated("author") or author,
+        url=spec.stated("url") or url,
+    )
 
 
-def _plain(value: Any) -> Any:
-    """A suite built in Python, as JSON."""
+def as_json(value: Any) -> Any:
+    """A part of a suite that was built in Python, as JSON can hold it."""
     if isinstance(value, Mapping):
-        return {str(key): _plain(item) for key, item in value.items()}
+        return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
-        return list(map(_plain, value))
+        return list(map(as_json, value))
     if value is None or isinstance(value, bool | int | float | str):
         return value
     return name_of(value) if callable(value) else str(value)

@@ -1,31 +1,39 @@
-"""Results in memory. They are always complete: every method has a row for every problem."""
+"""Results in memory. They are always complete: every method has a score for every problem."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from operator import itemgetter
-from typing import Any
+from operator import attrgetter
+from typing import Any, Generic
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._errors import InputError, unknown
-from retrobench._seeds import digest
-from retrobench._suite.plan import Row
+from retrobench._results.header import Header, describe_cells
+from retrobench._results.records import P, S
+from retrobench._suite.plan import FAILURES
 from retrobench._suite.suite import matching
-
-FAILURES = ("error", "invalid", "timeout", "crash")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
-    header: dict[str, Any]
-    rows: list[Row]
-    """Problem by problem, and within a problem in the order of `methods`."""
+class Results(Generic[P, S]):
+    """What `run` returns and a results file holds: a header and two tables.
+
+    Attributes:
+        header: The runs, methods and cells.
+        problems: The facts of each problem.
+        scores: For each problem in turn, a score for each method, in the order of `methods`.
+        source: Where the results came from, for messages.
+    """
+
+    header: Header
+    problems: Sequence[P]
+    scores: Sequence[S]
     source: str = "the results"
-    """Where they came from, for messages."""
-    _columns: dict[str, NDArray[Any]] = field(default_factory=dict)
+    _columns: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
 
     def __repr__(self) -> str:
         return (
@@ -34,45 +42,67 @@ class Results:
 
     @property
     def track(self) -> str:
-        return self.header["track"]
+        """`retrodiction` or `forecast`."""
+        return self.header.track
 
     @property
     def name(self) -> str:
-        return " + ".join(dict.fromkeys(run["name"] for run in self.header["runs"]))
+        """The name of the suite."""
+        return " + ".join(dict.fromkeys(run.name for run in self.header.runs))
 
-    @property
+    @cached_property
     def methods(self) -> list[str]:
-        return [method["label"] for method in self.header["methods"]]
-
-    @cached_property
-    def problems(self) -> list[Row]:
-        """Each problem's first row, for the fields that are the same in all of them."""
-        return self.rows[:: len(self.methods)]
-
-    @cached_property
-    def failures(self) -> list[Row]:
-        return [row for row in self.rows if row["status"] in FAILURES]
+        """The methods' labels."""
+        return [method.label for method in self.header.methods]
 
     @cached_property
     def cells(self) -> dict[str, list[int]]:
-        """The problems of each cell."""
+        """For each cell, the positions of its problems."""
         cells = defaultdict(list)
-        for index, row in enumerate(self.problems):
-            cells[row["cell"]].append(index)
+        for index, problem in enumerate(self.problems):
+            cells[problem.cell].append(index)
         return dict(cells)
 
+    @cached_property
+    def rows(self) -> list[dict[str, Any]]:
+        """The rows of the results file, as dicts that `pandas.DataFrame` takes."""
+        return list(map(self._row, range(len(self.scores))))
+
+    @cached_property
+    def failures(self) -> list[dict[str, Any]]:
+        """The rows in which a method raised, hung, died or gave an answer that is not valid."""
+        return list(map(self._row, self._failed_positions))
+
+    @property
+    def failed(self) -> list[tuple[P, S]]:
+        """The records behind `failures`."""
+        return [(self._problem_at(place), self.scores[place]) for place in self._failed_positions]
+
+    def score(self, problem: int, method: int) -> S:
+        """One score, by the positions of its problem and its method."""
+        return self.scores[problem * len(self.methods) + method]
+
+    def scores_of(self, method: int) -> Sequence[S]:
+        """The scores of the method at this position, problem by problem."""
+        return self.scores[method :: len(self.methods)]
+
     def column(self, key: str) -> NDArray[Any]:
-        """Problems × methods. Floats, with NaN for no value, unless a number is past 2⁴⁰⁰."""
-        if key not in self._columns:
-            values = list(map(itemgetter(key), self.rows))
-            array = np.array(values) if key == "status" else numbers(values)
-            self._columns[key] = array.reshape(-1, len(self.methods))
-        return self._columns[key]
+        """A field of the scores, as problems × methods, with NaN where there is no value."""
+        return self._array(self.scores, key).reshape(-1, len(self.methods))
+
+    def fact(self, key: str) -> NDArray[Any]:
+        """A numeric field of the problems, with NaN where there is no value."""
+        return self._array(self.problems, key)
 
     def select(
         self, where: Mapping[str, Sequence[object]] | None = None, only: Sequence[str] = ()
-    ) -> "Results":
-        """The problems whose fields have one of the given values, and the named methods."""
+    ) -> "Results[P, S]":
+        """A part of the results.
+
+        Args:
+            where: For some facts, the values that a problem may have in order to be kept.
+            only: The methods to keep, or none to keep all.
+        """
         if not where and not only:
             return self
         for name in only:
@@ -82,18 +112,38 @@ class Results:
         methods = [i for i, label in enumerate(self.methods) if not only or label in labels]
         kept: Iterable[int] = range(len(self.problems))
         for key, wanted in (where or {}).items():
-            present = {row[key] for row in self.problems}
+            values = list(map(attrgetter(key), self.problems))
+            present = set(values)
             allowed = {value for each in wanted for value in _matching_values(key, each, present)}
-            kept = [index for index in kept if self.problems[index][key] in allowed]
-        width = len(self.methods)
-        rows = [self.rows[index * width + method] for index in kept for method in methods]
-        if not rows:
+            kept = [index for index in kept if values[index] in allowed]
+        problems = [self.problems[index] for index in kept]
+        if not problems:
             raise InputError("no problem meets all of the conditions")
-        header = self.header | {
-            "methods": [self.header["methods"][i] for i in methods],
-            "cells": describe_cells(rows[:: len(methods)]),
-        }
-        return Results(header, rows, self.source)
+        header = msgspec.structs.replace(
+            self.header,
+            methods=[self.header.methods[i] for i in methods],
+            cells=describe_cells(problems),
+        )
+        scores = [self.score(index, method) for index in kept for method in methods]
+        return Results(header, problems, scores, self.source)
+
+    @cached_property
+    def _failed_positions(self) -> list[int]:
+        return np.flatnonzero(np.isin(self.column("status"), FAILURES)).tolist()
+
+    def _problem_at(self, place: int) -> P:
+        return self.problems[place // len(self.methods)]
+
+    def _row(self, place: int) -> dict[str, Any]:
+        score = self.scores[place]
+        facts = msgspec.to_builtins(self._problem_at(place))
+        return {"method": score.method} | facts | msgspec.to_builtins(score)
+
+    def _array(self, records: Sequence[object], key: str) -> NDArray[Any]:
+        if key not in self._columns:
+            values = list(map(attrgetter(key), records))
+            self._columns[key] = np.array(values, "U7") if key == "status" else numbers(values)
+        return self._columns[key]
 
 
 def numbers(values: list[Any]) -> NDArray[Any]:
@@ -105,45 +155,6 @@ def numbers(values: list[Any]) -> NDArray[Any]:
     except OverflowError:
         pass
     return np.array([np.nan if value is None else value for value in values], dtype=object)
-
-
-def describe_cells(problems: Iterable[Row]) -> list[dict[str, Any]]:
-    """Each cell's fingerprint. A problem's id covers its data and the scoring rules."""
-    ids = defaultdict(list)
-    for row in problems:
-        ids[row["cell"]].append(row["problem"])
-    return [
-        {"cell": cell, "problems": len(each), "fingerprint": digest(sorted(each), length=16)}
-        for cell, each in ids.items()
-    ]
-
-
-def completed(header: dict[str, Any], rows: Sequence[Row], source: str) -> Results:
-    """Results from rows in any order; refuses them if one is missing, repeated or foreign."""
-    labels = [method["label"] for method in header["methods"]]
-    by_key = {(row["problem"], row["method"]): row for row in rows}
-    if len(by_key) != len(rows):
-        raise InputError("it has two rows for one problem and method")
-    problems = {row["problem"]: row for row in rows}
-    found = {cell["cell"]: cell for cell in describe_cells(problems.values())}
-    for cell in header["cells"]:
-        have = found.pop(cell["cell"], {"problems": 0})
-        if have != cell:
-            raise InputError(
-                f"it is truncated or altered: the cell {cell['cell']!r} does not match its "
-                f"fingerprint ({have['problems']} of {cell['problems']} problems)"
-            )
-    try:
-        ordered = [by_key[problem, label] for problem in problems for label in labels]
-    except KeyError as error:
-        problem, label = error.args[0]
-        raise InputError(
-            f"rows are missing: {label!r} has none for problem {problem} "
-            f"of the cell {problems[problem]['cell']!r}"
-        ) from None
-    if found or not ordered or len(ordered) != len(rows):
-        raise InputError("its rows are not those that its header lists")
-    return Results(header, ordered, source)
 
 
 def _matching_values(key: str, wanted: object, present: set[Any]) -> list[Any]:

@@ -4,75 +4,92 @@ import pickle
 import random
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import cloudpickle
 import numpy as np
 
 from retrobench import _clock
 from retrobench._errors import summary
-from retrobench._plugins import reads
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest, generator, was_used
-from retrobench._suite.plan import Invalid, Outcome, Question, Session, Skipped, Training
+from retrobench._suite.plan import Invalid, Outcome, Question, Session, Skipped, Status, Training
 
 _MESSAGE_LENGTH = 500
 _TRACE_LENGTH = 20_000
 
 
+class Attempt(NamedTuple):
+    outcome: Outcome
+    drew: bool = False
+    """Whether the method touched the random numbers that it was given, to any effect or none."""
+
+
 @dataclass(frozen=True)
 class Contender:
-    """A method as a run uses it."""
+    """A method as a run uses it. A *replay* is a call with other random numbers."""
 
     spec: Spec
     seed: int
-    fitted: Outcome | None = field(default=None, repr=False)
-    """If it learns: how the fit went, with the pickled instance for scores."""
+    fitted: bytes | None = field(default=None, repr=False)
+    """If the method learns: the pickled instance after its fit."""
+    refitted: bytes | None = field(default=None, repr=False)
+    """The same after a replay of the fit, if that came out otherwise."""
 
-    def instance(self) -> Any:
-        return pickle.loads(self.fitted.scores) if self.fitted else self.spec.build()
+    def instance(self, replay: bool = False) -> Any:
+        fitted = (replay and self.refitted) or self.fitted
+        return pickle.loads(fitted) if fitted else self.spec.build()
 
-    def answer(self, question: Question, session: Session) -> Outcome:
+    def answer(self, question: Question, session: Session, replay: bool = False) -> Attempt:
         """Raises what the method raises, other than to skip."""
-        seed = (self.seed, self.spec.name, question.identity)
+        seed = self._seed_for(question.identity, replay)
         rng = generator(*seed)
         before = rng.bit_generator.state
+        status: Status
         with _SeededGlobals(seed) as globals_:
             began = _clock.now()
             try:
-                status, message, scores = "ok", "", session.answer(self.instance(), rng)
+                status, message, scores = "ok", "", session.answer(self.instance(replay), rng)
             except Skipped as reason:
                 status, message, scores = "skipped", str(reason), None
             seconds = _clock.now() - began
-        drew = globals_.used or was_used(rng, before) or bool(self.fitted and self.fitted.random)
-        return Outcome(status, scores, seconds, drew, message)
+        drew = globals_.used or was_used(rng, before) or self.refitted is not None
+        return Attempt(Outcome(status, scores, seconds, message=message), drew)
 
-    def fit(self, training: Training) -> Outcome:
-        seed = (self.seed, self.spec.name, "fit")
+    def fit(self, training: Training, replay: bool = False) -> Attempt:
+        """The outcome's scores are the pickled instance."""
+        seed = self._seed_for("fit", replay)
         with _SeededGlobals(seed) as globals_:
             began, method = _clock.now(), self.spec.build()
             drew = training.fit(method, seed)
             seconds = _clock.now() - began
-        return Outcome("ok", cloudpickle.dumps(method), seconds, drew or globals_.used)
+        return Attempt(Outcome("ok", cloudpickle.dumps(method), seconds), drew or globals_.used)
 
-    def guarded(self, call: Callable[[], Outcome]) -> Outcome:
-        """The outcome of a call whatever it raises, with the files that the method has read."""
-        began = _clock.now()
-        try:
-            with reads.watching(self.spec.origins):
-                outcome = call()
-        except BaseException as error:
-            invalid = isinstance(error, Invalid)
-            return Outcome(
-                "invalid" if invalid else "error",
-                seconds=_clock.now() - began,
-                message=_storable(str(error) if invalid else summary(error))[:_MESSAGE_LENGTH],
-                traceback="" if invalid else _storable(traceback.format_exc())[-_TRACE_LENGTH:],
-            )
-        earlier = self.fitted.reads if self.fitted else {}
-        read = earlier | reads.read_by(self.spec.origins)
-        return replace(outcome, reads=read) if read else outcome
+    def _seed_for(self, subject: str, replay: bool) -> tuple[object, ...]:
+        return (self.seed, self.spec.name, subject, *(["replay"] if replay else []))
+
+
+def guarded(call: Callable[[], Attempt]) -> Attempt:
+    """The attempt that a call returns or, if it raises anything at all, a failed one."""
+    began = _clock.now()
+    try:
+        return call()
+    except BaseException as error:
+        return Attempt(failure(error, _clock.now() - began))
+
+
+def failure(error: BaseException, seconds: float = 0.0) -> Outcome:
+    """The outcome of a call that raised this error."""
+    if isinstance(error, Invalid):
+        return Outcome("invalid", seconds=seconds, message=_storable(str(error))[:_MESSAGE_LENGTH])
+    traceback.clear_frames(error.__traceback__)  # After a MemoryError, this frees what it can.
+    return Outcome(
+        "error",
+        seconds=seconds,
+        message=_storable(summary(error))[:_MESSAGE_LENGTH],
+        traceback=_storable("".join(traceback.format_exception(error)))[-_TRACE_LENGTH:],
+    )
 
 
 def _storable(text: str) -> str:

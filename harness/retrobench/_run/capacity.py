@@ -1,7 +1,7 @@
 """How many workers this machine can hold."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import loky
@@ -11,7 +11,8 @@ from retrobench._suite.plan import Question
 
 _WORKER_BYTES = 400 * 2**20
 """An interpreter with the heavier libraries loaded."""
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_MEMBERSHIPS = Path("/proc/self/cgroup")
+_CGROUPS = Path("/sys/fs/cgroup")
 
 
 def default_jobs(questions: Sequence[Question]) -> int:
@@ -22,7 +23,22 @@ def default_jobs(questions: Sequence[Question]) -> int:
 
 def available_memory() -> int:
     limits = [psutil.virtual_memory().available]
-    for file in _CONTAINER_LIMITS:
-        with contextlib.suppress(OSError, ValueError):
-            limits.append(int(Path(file).read_text()))
+    for file in _limit_files():
+        with contextlib.suppress(OSError, ValueError):  # A group with no limit says "max".
+            limits.append(int(file.read_text()))
     return min(limits)
+
+
+def _limit_files() -> Iterator[Path]:
+    """The memory limit of this process's control group, and of every group that holds it."""
+    try:
+        memberships = [line.split(":", 2) for line in _MEMBERSHIPS.read_text().splitlines()]
+    except OSError:
+        return
+    for _, controllers, name in memberships:
+        group = Path(name.lstrip("/"))
+        for each in (group, *group.parents):
+            if not controllers:  # Version 2 has one hierarchy for all controllers.
+                yield _CGROUPS / each / "memory.max"
+            elif "memory" in controllers.split(","):
+                yield _CGROUPS / "memory" / each / "memory.limit_in_bytes"

@@ -1,169 +1,134 @@
-"""A lane gives one question at a time to a worker process, and replaces the worker if it must."""
+"""A lane gives one job at a time to a worker process, and replaces the worker when it must."""
 
-import contextlib
-import multiprocessing
-import os
-import pickle
-import signal
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from multiprocessing.connection import wait
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Protocol
 
 import cloudpickle
-from loky.backend import get_context
+from msgspec import structs
 
 from retrobench._errors import HarnessError
-from retrobench._run.worker import serve
-from retrobench._suite.plan import FACTS, Outcome, Question, Training
-
-_ONE_THREAD = dict.fromkeys(
-    (
-        "OMP_NUM_THREADS",
-        "OPENBLAS_NUM_THREADS",
-        "MKL_NUM_THREADS",
-        "BLIS_NUM_THREADS",
-        "VECLIB_MAXIMUM_THREADS",
-        "NUMEXPR_NUM_THREADS",
-    ),
-    "1",
+from retrobench._run.jobs import (
+    Answer,
+    Batch,
+    Event,
+    Facts,
+    Fitted,
+    Job,
+    Libraries,
+    Limits,
+    Unusable,
+    Workplace,
 )
-_IMPORT_SECONDS = 300
+from retrobench._run.process import WorkerProcess, timed_out
+from retrobench._suite.plan import Outcome
 
-
-@dataclass(frozen=True)
-class Call:
-    label: str
-    contender: bytes
-    """Pickled once a run."""
-    limit: float
-    allowance: float
-
-
-@dataclass(frozen=True)
-class Job:
-    task: Question | Training
-    calls: list[Call]
-    open: object = None
-
-
-Report = Callable[[str, Outcome], None]
+_IMPORTING = Limits(300, 300)
 
 
 class Lane(Protocol):
-    def work(self, job: Job, report: Report) -> None:
-        """Reports the facts and then each method's outcome, as they come."""
+    def work(self, job: Job) -> Iterator[Event]:
+        """What comes of a job, as it comes. The job is cut short if it costs its worker."""
 
     def close(self) -> None:
         """May be called from another thread, to stop the work at once."""
 
 
-class LocalLane:
-    """A method that has once cost a worker gets a second one, so the rest keep their imports."""
+class _CutShort(Exception):
+    """The worker is of no more use, so the rest of its job must be handed out again."""
 
-    def __init__(self, files: tuple[Path, ...]) -> None:
-        self._files = files
-        self._workers: dict[bool, _Worker] = {}
-        self._unsafe: set[str] = set()
+
+class LocalLane:
+    def __init__(self, workplace: Workplace) -> None:
+        self._workplace = workplace
+        self._worker: WorkerProcess | None = None
+        self._team: int | None = None
+        self._loaded: dict[str, bytes] = {}
+        self._has_run_a_method = False
         self._lock = threading.Lock()
         self._closed = False
 
-    def work(self, job: Job, report: Report) -> None:
-        waiting = {call.label: call for call in job.calls}
-        while True:
-            unsafe = bool(waiting) and self._unsafe.issuperset(waiting)
-            calls = [c for c in waiting.values() if (c.label in self._unsafe) == unsafe]
-            worker = self._worker(unsafe)
-            report(FACTS, worker.begin(replace(job, calls=calls)))
-            for call in calls:
-                outcome = worker.outcome(call)
+    def work(self, job: Job) -> Iterator[Event]:
+        worker = self._worker_for(job.team)
+        try:
+            for event in self._events(worker, job):
                 if self._closed:
                     return
-                report(waiting.pop(call.label).label, outcome)
-                if worker.dead:
-                    self._unsafe.add(call.label)
-                    break
-            if not waiting:
-                return
+                yield event
+        except _CutShort:
+            worker.kill()
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for worker in self._workers.values():
-                worker.kill()
+            if self._worker:
+                self._worker.close()
 
-    def _worker(self, unsafe: bool) -> "_Worker":
+    def _worker_for(self, team: int) -> WorkerProcess:
         with self._lock:
             if self._closed:
                 raise HarnessError("the run was stopped")
-            if unsafe not in self._workers or self._workers[unsafe].dead:
-                self._workers[unsafe] = _Worker(self._files)
-            return self._workers[unsafe]
+            if not self._worker or self._worker.dead or team != self._team:
+                if self._worker:
+                    self._worker.close()
+                self._worker, self._team = WorkerProcess(self._workplace), team
+                self._loaded, self._has_run_a_method = {}, False
+            return self._worker
+
+    def _events(self, worker: WorkerProcess, job: Job) -> Iterator[Event]:
+        new = {
+            k: pickled for k, pickled in job.contenders.items() if self._loaded.get(k) != pickled
+        }
+        worker.send((new, list(job.contenders), cloudpickle.dumps(job.task)))
+        for label, pickled in new.items():
+            if (outcome := worker.receive(_IMPORTING)[0]).failed:
+                yield Unusable(label, outcome)
+                raise _CutShort
+            self._loaded[label] = pickled
+        if isinstance(job.task, Batch):
+            yield from self._answers(worker, job, job.task)
+        else:
+            yield from self._fit(worker, job)
+        if (last := worker.receive(_IMPORTING)[0]).failed:
+            raise _CutShort
+        yield Libraries(last.scores)
+
+    def _answers(self, worker: WorkerProcess, job: Job, batch: Batch) -> Iterator[Event]:
+        opening = Limits(job.opening_patience, job.opening_patience)
+        for item in batch.items:
+            if (opened := worker.receive(opening)[0]).failed:
+                if self._has_run_a_method:  # A method may have spoilt the process, so try anew.
+                    raise _CutShort
+                raise HarnessError(f"cannot prepare {item.question}: {opened.message}")
+            if item.wants_facts:
+                yield Facts(item.number, opened.scores)
+            for call in item.calls:
+                outcome, replay = self._call(worker, job.limits[call.label])
+                if replay and not outcome.failed:
+                    outcome = structs.replace(outcome, random=replay.random or replay.failed)
+                yield Answer(item.number, call.label, outcome)
+                _stop_if_spent(worker, outcome)
+
+    def _fit(self, worker: WorkerProcess, job: Job) -> Iterator[Event]:
+        ((label, limits),) = job.limits.items()
+        outcome, replay = self._call(worker, limits)
+        if outcome.failed:
+            message = f"in fit: {outcome.message}"
+            yield Unusable(label, structs.replace(outcome, message=message, seconds=0.0))
+            raise _CutShort
+        differs = replay and replay.scores != outcome.scores
+        yield Fitted(label, outcome.scores, replay.scores if replay and differs else None)
+        _stop_if_spent(worker, outcome)
+
+    def _call(self, worker: WorkerProcess, limits: Limits) -> tuple[Outcome, Outcome | None]:
+        """The outcome of a call, and of its replay if there is one."""
+        self._has_run_a_method = True
+        outcome, replay_follows = worker.receive(limits)
+        replay = worker.receive(limits)[0] if replay_follows else None
+        return timed_out(limits.own) if outcome.seconds > limits.own else outcome, replay
 
 
-class _Worker:
-    _starting = threading.Lock()
-
-    def __init__(self, files: tuple[Path, ...]) -> None:
-        # loky starts a clean interpreter on every platform and never re-runs the caller's script.
-        self._pipe, theirs = multiprocessing.Pipe()
-        self._process = get_context("loky").Process(
-            target=serve, args=(theirs, os.getpid(), files), env=_ONE_THREAD
-        )
-        with self._starting:
-            self._process.start()
-        theirs.close()
-        self._loaded: dict[str, bytes] = {}
-        self._killing = threading.Lock()
-        self.dead = False
-
-    def begin(self, job: Job) -> Outcome:
-        """Sends a job, and returns its facts."""
-        new = {c.label: c.contender for c in job.calls if self._loaded.get(c.label) != c.contender}
-        message = (job.open, job.task, [call.label for call in job.calls], new)
-        with contextlib.suppress(OSError):  # a dead worker shows in the reply
-            self._pipe.send_bytes(cloudpickle.dumps(message))
-        facts = self._reply(None, None)
-        if facts.failed:
-            raise HarnessError(f"cannot prepare {job.task}: {facts.message}")
-        return facts
-
-    def outcome(self, call: Call) -> Outcome:
-        if self._loaded.get(call.label) != call.contender:
-            loaded = self._reply(_IMPORT_SECONDS, _IMPORT_SECONDS)
-            if loaded.failed:
-                return loaded
-            self._loaded[call.label] = call.contender
-        outcome = self._reply(call.limit + call.allowance, call.limit)
-        return _timeout(call.limit) if outcome.seconds > call.limit else outcome
-
-    def kill(self) -> None:
-        with self._killing:
-            if self.dead:
-                return
-            self.dead = True
-            if hasattr(os, "killpg"):
-                for kill in (os.killpg, os.kill):  # it has no group of its own until it is up
-                    with contextlib.suppress(OSError):
-                        kill(self._process.pid, signal.SIGKILL)
-            else:
-                self._process.terminate()
-            self._process.join()
-
-    def _reply(self, patience: float | None, limit: float | None) -> Outcome:
-        ready = wait([self._pipe, self._process.sentinel], patience)
-        if self._pipe in ready:
-            with contextlib.suppress(EOFError, OSError):
-                return pickle.loads(self._pipe.recv_bytes())
-        self.kill()
-        if not ready and limit:
-            return _timeout(limit)
-        code = self._process.exitcode or 0
-        how = f"signal {-code}, {signal.strsignal(-code)}" if code < 0 else f"exit status {code}"
-        return Outcome("crash", message=f"the worker died ({how})")
-
-
-def _timeout(limit: float) -> Outcome:
-    return Outcome("timeout", seconds=limit, message=f"no answer within the limit of {limit:g} s")
+def _stop_if_spent(worker: WorkerProcess, outcome: Outcome) -> None:
+    """A worker that ran out of memory may still hold it, and after a time-out plans may change."""
+    if worker.dead or outcome.status == "timeout" or "MemoryError" in outcome.message:
+        raise _CutShort

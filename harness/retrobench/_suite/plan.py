@@ -1,17 +1,20 @@
 """What a track makes of a suite, in terms that the runner can work with."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Protocol
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
 
 import numpy as np
+from msgspec import Struct
 
 from retrobench._plugins.spec import Spec
 from retrobench._table import Table
 
+Status = Literal["ok", "skipped", "error", "invalid", "timeout", "crash"]
+FAILURES = ("error", "invalid", "timeout", "crash")
+
 Row = dict[str, Any]
-FACTS = ""
-"""Stands where a method's label would, for what is true of a question whatever the method."""
+"""Some of the fields of a problem's record, before the record is put together."""
 
 
 class Skipped(Exception):
@@ -26,8 +29,8 @@ class Session(Protocol):
     """A question, opened in a worker."""
 
     @property
-    def raw_answer(self) -> list[Any]:
-        """All of the last answer, to compare with another."""
+    def raw_answer(self) -> object:
+        """All of the last answer, or a digest of it, to compare with another by `==`."""
 
     def facts(self) -> list[Row]:
         """For each of its problems, the fields that are the same whatever the method."""
@@ -78,21 +81,20 @@ class Training(Protocol):
         """Returns whether the method drew random numbers."""
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True, array_like=True):
     """How one call went."""
 
-    status: str
+    status: Status
     scores: Any = None
     seconds: float = 0.0
     random: bool = False
+    """Whether the answer changed when the call was replayed with other random numbers."""
     message: str = ""
     traceback: str = ""
-    reads: dict[str, str | None] = field(default_factory=dict)
 
     @property
     def failed(self) -> bool:
-        return self.status not in ("ok", "skipped")
+        return self.status in FAILURES
 
 
 @dataclass(frozen=True)
@@ -112,3 +114,15 @@ class Plan:
     """Opens a batch of the questions, in order. It may share work between them."""
     training: Training | None = None
     notes: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What came of running a plan."""
+
+    facts: Sequence[Sequence[Row]]
+    """For each question, the facts of each of its problems."""
+    outcomes: Mapping[str, Sequence[Outcome]]
+    """For each method, the outcome on each problem."""
+    libraries: Mapping[str, dict[str, str]]
+    """For each method, the versions of the libraries that its worker had loaded."""

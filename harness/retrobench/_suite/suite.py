@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -11,7 +11,7 @@ from pydantic import Field
 from retrobench import _limits
 from retrobench._errors import InputError, unknown
 from retrobench._plugins import registry
-from retrobench._plugins.call_syntax import typed_float
+from retrobench._plugins.call_syntax import format_call, typed_float
 from retrobench._plugins.spec import Spec, as_table, name_of, specs_from
 from retrobench._validation import OneOrMore, Settings, Whole, at, validated, within
 
@@ -78,6 +78,10 @@ class Suite:
     timeout: float | None
     view: View
     methods: list[Spec]
+    added: Sequence[str] = ()
+    """The labels of the methods that the caller added."""
+    _namesakes: dict[str, list[str]] = field(default_factory=dict, init=False)
+    """For each identity, the keys of the different plugins in the cases that have it."""
 
     @classmethod
     def resolve(
@@ -106,7 +110,8 @@ class Suite:
         methods += [spec for spec in added if (spec.label, spec.identity) not in present]
         with within(document.source), at("methods"):
             _check_labels(methods)
-        return cls(document, header.name or "suite", header.seed, header.timeout, view, methods)
+        name, labels = header.name or "suite", [spec.label for spec in added]
+        return cls(document, name, header.seed, header.timeout, view, methods, labels)
 
     def cases(self, schema: type[C], section: str = "cases") -> list[C]:
         """A section's cases. A case's key at the top of the suite is a default for all."""
@@ -122,7 +127,24 @@ class Suite:
     def specs(self, kind: str, key: str, values: Sequence[object]) -> list[Spec]:
         """The plugins listed under one key of a case."""
         with at(key):
-            return [spec for v in values for spec in specs_from(kind, v, self.document.base)]
+            specs = [spec for v in values for spec in specs_from(kind, v, self.document.base)]
+        return list(map(self.distinguished, specs))
+
+    def distinguished(self, spec: Spec) -> Spec:
+        """Numbers a plugin if a different one with its name and parameters came before.
+
+        Two instances of one class, or two classes of one name, would otherwise pass for one.
+        """
+        if all(part.supplied is None for part in spec.parts):
+            return spec
+        keys = self._namesakes.setdefault(f"{spec.kind} {spec.identity}", [])
+        if spec.key not in keys:
+            keys.append(spec.key)
+        if not (count := keys.index(spec.key)):
+            return spec
+        labelled = spec.label != format_call(spec.name, spec.written)
+        label = spec.label if labelled else f"{spec.label} #{count + 1}"
+        return replace(spec, label=label, namesakes=count)
 
 
 def _toml_float(text: str) -> float | str:

@@ -9,7 +9,7 @@ from retrobench._analysis.scoring import Scoring
 from retrobench._analysis.standings import Standings
 from retrobench._errors import unknown
 from retrobench._results.assemble import ScoreFields
-from retrobench._results.rows import CommonRow
+from retrobench._results.records import Schema
 from retrobench._suite.plan import Plan
 from retrobench._suite.suite import Suite
 
@@ -25,7 +25,7 @@ class Track:
     """The keys that it reads from the top of a suite."""
     plan: Callable[[Suite], Plan]
     score_fields: ScoreFields
-    row: type[CommonRow]
+    schema: Schema
     scoring: Scoring
     charts: Callable[[Standings], list[Chart]]
 

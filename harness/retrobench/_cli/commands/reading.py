@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 import retrobench
 from retrobench._cli.console import Exit, show
-from retrobench._cli.options import Format, Only, ResultsFiles, conditions
+from retrobench._cli.options import Force, Format, Only, ResultsFiles, conditions
 from retrobench._files import check_writable, replacing
 
 app = typer.Typer()
@@ -61,11 +61,13 @@ def compare(
     only: Only = None,
     format: Format = "terminal",
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
+    force: Force = False,
 ) -> None:
     """Compare two runs; exit 1 on a regression."""
+    if junit:
+        check_writable(junit, ".xml", force=force)
     verdict = retrobench.compare(old, new, tolerance=tolerance, only=only or [])
     if junit:
-        check_writable(junit, ".xml")
         with replacing(junit) as stream:
             stream.write(verdict.junit().encode())
     show(verdict.render(format))

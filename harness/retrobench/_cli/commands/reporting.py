@@ -8,7 +8,7 @@ from typer import Option
 
 import retrobench
 from retrobench._cli.console import log
-from retrobench._cli.options import ResultsFiles
+from retrobench._cli.options import Force, ResultsFiles
 
 app = typer.Typer()
 
@@ -26,9 +26,15 @@ def report(
         Path | None, Option(metavar="DIR", help="Also save each figure here.")
     ] = None,
     figure_format: Annotated[Literal["svg", "pdf", "png"], Option(help="For --figures.")] = "svg",
+    force: Force = False,
 ) -> None:
     """Write a self-contained HTML report."""
     retrobench.report(
-        *results, out=out, baseline=baseline or [], figures=figures, figure_format=figure_format
+        *results,
+        out=out,
+        baseline=baseline or [],
+        figures=figures,
+        figure_format=figure_format,
+        force=force,
     )
     log.info("saved %s", out)

@@ -10,10 +10,12 @@ from typer import Argument, Option
 
 import retrobench
 from retrobench._cli.console import Exit, log, plugins_silenced, show
-from retrobench._cli.options import Format, Only, Plugins
+from retrobench._cli.options import Force, Format, Only, Plugins
+from retrobench._errors import one_line
 from retrobench._files import check_writable, unused_path
 
 app = typer.Typer()
+_RESULTS = Path("results")
 
 
 @app.command()
@@ -23,6 +25,7 @@ def run(
         Path | None,
         Option(metavar="FILE", help="A .jsonl or .jsonl.gz file. [default: a new one in results/]"),
     ] = None,
+    force: Force = False,
     add: Annotated[
         list[str] | None,
         Option(metavar="METHOD", help="One more method, as NAME or NAME(key=value). Repeatable."),
@@ -42,17 +45,23 @@ def run(
     no_cache: Annotated[
         bool, Option("--no-cache", help="Neither read nor write the cache.")
     ] = False,
+    resume: Annotated[
+        bool, Option("--resume", help="Reuse the last run's answers, even of uncacheable plugins.")
+    ] = False,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    author: Annotated[str | None, Option(help="Who wrote the added methods.")] = None,
+    url: Annotated[str | None, Option(help="Where the added methods' source is.")] = None,
     traceback: Annotated[bool, Option("--traceback", help="Show where methods raised.")] = False,
     format: Format = "terminal",
 ) -> None:
     """Run a suite, save its results and print the leaderboard."""
     if no_cache and cache_dir:
         raise retrobench.InputError("give --cache-dir or --no-cache, not both")
-    if out:
-        check_writable(out, ".jsonl", ".jsonl.gz")
+    check_writable(
+        out or unused_path(_RESULTS, "run", ".jsonl"), ".jsonl", ".jsonl.gz", force=force
+    )
     with plugins_silenced():
         results = retrobench.run(
             suite,
@@ -63,29 +72,32 @@ def run(
             jobs=jobs,
             timeout=timeout,
             cache=cache_dir or not no_cache,
+            resume=resume,
             scheduler=scheduler,
+            author=author,
+            url=url,
         )
     try:
-        out = out or unused_path(Path("results"), results.name, ".jsonl")
-        retrobench.save(results, out)
+        out = out or unused_path(_RESULTS, results.name, ".jsonl")
+        retrobench.save(results, out, force=force)
     finally:
         show(retrobench.leaderboard(results).render(format))
     log.info("saved %s", out)
-    if results.failures:
+    if results.failed:
         _report_failures(results, traceback)
         sys.exit(Exit.METHOD_FAILED)
 
 
 def _report_failures(results: "retrobench.Results", traceback: bool) -> None:
-    from retrobench._render.escape import one_line
-
     kinds = defaultdict(list)
-    for row in results.failures:
-        kinds[row["method"], row["status"]].append(row)
-    for (method, status), rows in kinds.items():
-        log.error("%s", one_line(f"{method}: {status} in {len(rows)} row(s): {rows[0]['message']}"))
-        if traceback and "traceback" in rows[0]:
-            print(*map(one_line, rows[0]["traceback"].splitlines()), sep="\n", file=sys.stderr)
+    for _, score in results.failed:
+        kinds[score.method, score.status].append(score)
+    for (method, status), (first, *others) in kinds.items():
+        log.error(
+            "%s", one_line(f"{method}: {status} in {len(others) + 1} row(s): {first.message}")
+        )
+        if traceback and first.traceback:
+            print(*map(one_line, first.traceback.splitlines()), sep="\n", file=sys.stderr)
     if not traceback:
         log.info("--traceback shows where a method raised; `retrobench explain` replays it")
 

@@ -17,7 +17,7 @@ def charts(standings: Standings) -> list[Chart]:
     cells = titled(standings, every[:PANELS])
     note = f" The first {PANELS} of {len(every)} cells." * (len(every) > PANELS)
     multistep = [
-        each for each in cells if standings.results.problems[each[1].problems[0]]["steps"] > 1
+        each for each in cells if standings.results.problems[each[1].problems[0]].steps > 1
     ]
     found = [
         Chart(
@@ -52,14 +52,10 @@ def _horizons(standings: Standings, title: str, cell: Group) -> Panel:
 def _samples(standings: Standings, cell: Group) -> dict[str, dict[str, Any]]:
     """Of the methods that answered, longest horizon first."""
     results, count = standings.results, len(standings.results.methods)
-    rows = results.rows[cell.problems[0] * count :][:count]
+    rows = results.scores[cell.problems[0] * count :][:count]
     means = results.column("horizon")[cell.problems].mean(axis=0)
     ordered = (rows[i] for i in np.argsort(-means, kind="stable"))
-    return {
-        row["method"]: row["sample"] | {"horizon": row["horizon"]}
-        for row in ordered
-        if "sample" in row
-    }
+    return {row.method: row.sample | {"horizon": row.horizon} for row in ordered if row.sample}
 
 
 def _errors(standings: Standings, title: str, cell: Group) -> Panel:

@@ -2,7 +2,8 @@
 
 from retrobench._tracks.forecast.charts import charts
 from retrobench._tracks.forecast.planning import SCORING_VERSION, Case, plan
-from retrobench._tracks.forecast.scoring import SCORING, ForecastRow, score_fields
+from retrobench._tracks.forecast.records import SCHEMA, score_fields
+from retrobench._tracks.forecast.scoring import SCORING
 from retrobench._tracks.track import Track
 
 TRACK = Track(
@@ -12,7 +13,7 @@ TRACK = Track(
     keys=tuple(Case.model_fields),
     plan=plan,
     score_fields=score_fields,
-    row=ForecastRow,
+    schema=SCHEMA,
     scoring=SCORING,
     charts=charts,
 )

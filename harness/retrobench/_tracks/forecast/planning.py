@@ -156,7 +156,7 @@ def _entries(question: Question, index: int, protocol: str, repeats: int) -> Ite
     # Repeats are independent, so where there are several, intervals resample those.
     gap = (origins[-1] - origins[0]) / max(len(origins) - 1, 1) or 1
     block = max(math.ceil(question.steps / gap), round(len(origins) ** (1 / 3)))
-    stream = digest(question.tested.spec.identity, origins, block, repeats, length=8)
+    stream = digest(question.tested.rough_digest, origins, block, repeats, length=8)
     for position, origin in enumerate(origins):
         row = {
             "problem": digest(SCORING_VERSION, cell, question.identity, origin, length=16),
@@ -167,5 +167,6 @@ def _entries(question: Question, index: int, protocol: str, repeats: int) -> Ite
             "origin": origin,
             "steps": question.steps,
             "symbols": len(question.taught.series.alphabet or ()) or None,
+            "magnitude": question.magnitude,
         }
         yield Entry(index, position, row)

@@ -63,6 +63,14 @@ class Question:
         noise = self.noise and (self.noise, self.taught.seed)
         return digest(data, self.split, self.origins.tolist(), self.steps, noise, self.repeat)
 
+    @cached_property
+    def magnitude(self) -> str:
+        """The largest values, which `identity` divides out. Six digits hide their last bits."""
+        records = (self.taught, self.tested)
+        # The factor keeps a short decimal, such as 1.234565, off the edge of the rounding.
+        sizes = (abs(record.series.values).max() * (1 + 1e-9) for record in records)
+        return " ".join(dict.fromkeys(f"{size:.6g}" for size in sizes))
+
     @property
     def key(self) -> str:
         data = (self.taught.exact_digest, self.tested.exact_digest, self.tested.spec.identity)

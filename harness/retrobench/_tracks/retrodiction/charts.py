@@ -79,7 +79,7 @@ def _bars(standings: Standings) -> Chart:
 def _by_start(standings: Standings) -> Chart:
     deepest: dict[tuple[object, ...], Group] = {}
     for cell in sorted(standings.groups(["cell"]), key=lambda cell: cell.key["n"]):
-        starts = {standings.results.problems[index]["start"] for index in cell.problems}
+        starts = {standings.results.problems[index].start for index in cell.problems}
         if len(starts) >= _MANY_STARTS and not cell.key["noise"]:
             deepest[cell.key["map"], cell.key["family"]] = cell
     chosen = sorted(deepest.values(), key=lambda cell: -len(cell.problems))[:_START_PANELS]
@@ -92,7 +92,7 @@ def _by_start(standings: Standings) -> Chart:
 
 def _start_panel(standings: Standings, heading: str, cell: Group) -> Iterator[Panel]:
     rows = [standings.results.problems[index] for index in cell.problems]
-    starts = np.array([row["start_values"] for row in rows], dtype=float)
+    starts = np.array([row.start_values for row in rows], dtype=float)
     best = standings.order[
         : min(_SCATTERED if starts.shape[1] == 1 else 1, len(standings.results.methods))
     ]

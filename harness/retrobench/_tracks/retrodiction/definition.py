@@ -3,7 +3,8 @@
 from retrobench._tracks.retrodiction.cases import Case
 from retrobench._tracks.retrodiction.charts import charts
 from retrobench._tracks.retrodiction.planning import SCORING_VERSION, plan
-from retrobench._tracks.retrodiction.scoring import SCORING, RetrodictionRow, score_fields
+from retrobench._tracks.retrodiction.records import SCHEMA, score_fields
+from retrobench._tracks.retrodiction.scoring import SCORING
 from retrobench._tracks.track import Track
 
 TRACK = Track(
@@ -13,7 +14,7 @@ TRACK = Track(
     keys=("train", *Case.model_fields),
     plan=plan,
     score_fields=score_fields,
-    row=RetrodictionRow,
+    schema=SCHEMA,
     scoring=SCORING,
     charts=charts,
 )

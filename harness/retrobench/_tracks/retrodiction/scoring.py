@@ -9,50 +9,12 @@ from numpy.typing import NDArray
 
 from retrobench import _limits
 from retrobench._analysis.scoring import SECONDS, Columns, Gate, Layout, Metric, Scoring
-from retrobench._results.results import FAILURES, Results, numbers
-from retrobench._results.rows import CommonRow
-from retrobench._suite.plan import Outcome, Row
+from retrobench._results.results import Results, numbers
+from retrobench._suite.plan import FAILURES
 from retrobench._tracks.retrodiction.cases import DEFAULT_DIGITS
 from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_prefix_code, mean_rank
+from retrobench._tracks.retrodiction.records import RetrodictionProblem
 from retrobench._tracks.retrodiction.session import LONGEST_CODE
-
-
-class RetrodictionRow(CommonRow):
-    question: str
-    map: str
-    n: int
-    noise: float
-    observation_noise: float
-    digits: int
-    family: str
-    branches: int
-    start: str
-    start_values: list[float | None]
-    distance: float
-    m: int
-    floor: float | None
-    floor_log2_rank: float | None
-    rank_lo: int
-    rank_hi: int
-    rank: float | int
-    log2_rank: float
-    code_bits: float | None
-
-
-def score_fields(problem: Row, outcome: Outcome, position: int) -> Row:
-    """A failure gets the worst rank, and a skip gets chance."""
-    m = problem["m"]
-    if outcome.status == "ok":
-        low, high, bits = outcome.scores[position]
-    else:
-        low, high, bits = (m if outcome.failed else 1), m, None
-    return {
-        "rank_lo": low,
-        "rank_hi": high,
-        "rank": mean_rank(low, high),
-        "log2_rank": mean_log2_rank(low, high),
-        "code_bits": bits,
-    }
 
 
 def _each(function: Callable[..., float], *arrays: NDArray[Any]) -> NDArray[np.float64]:
@@ -66,12 +28,12 @@ def _each(function: Callable[..., float], *arrays: NDArray[Any]) -> NDArray[np.f
 
 
 def _bits_over_chance(column: Columns) -> NDArray[np.float64]:
-    chance = _each(lambda m: mean_log2_rank(1, m), column("m")[:, :1])
+    chance = _each(lambda m: mean_log2_rank(1, m), column.fact("m"))
     return np.where(column("rank_lo") == column("rank_lo"), chance - column("log2_rank"), np.nan)
 
 
 def _above_floor(column: Columns) -> NDArray[np.float64]:
-    above = column("log2_rank") - column("floor_log2_rank")[:, :1]
+    above = column("log2_rank") - column.fact("floor_log2_rank")
     return np.where(column("rank_lo") == column("rank_lo"), above, np.nan)
 
 
@@ -88,17 +50,17 @@ def _within(places: int) -> Callable[[Columns], NDArray[np.float64]]:
 def _code_bits(column: Columns) -> NDArray[np.float64]:
     bits, status = column("code_bits"), column("status")
     gives_probabilities = (bits == bits).any(axis=0)
-    uniform = _each(math.log2, column("m")[:, :1])
+    uniform = _each(math.log2, column.fact("m"))
     unanswered = np.where(status == "skipped", uniform, LONGEST_CODE)
     return np.where(gives_probabilities & (status != "ok"), unanswered, bits)
 
 
 def _prefix_code(column: Columns) -> NDArray[np.float64]:
     low, high = column("rank_lo"), column("rank_hi")
-    return _each(mean_prefix_code, low, high, np.broadcast_to(column("m")[:, :1], low.shape))
+    return _each(mean_prefix_code, low, high, np.broadcast_to(column.fact("m"), low.shape))
 
 
-def _baselines(results: Results) -> dict[str, dict[str, NDArray[Any]]]:
+def _baselines(results: Results[RetrodictionProblem]) -> dict[str, dict[str, NDArray[Any]]]:
     def tie_from_first(highs: list[Any]) -> dict[str, NDArray[Any]]:
         return {
             "rank_lo": numbers([high and 1 for high in highs]),
@@ -111,14 +73,14 @@ def _baselines(results: Results) -> dict[str, dict[str, NDArray[Any]]]:
         return {"rank": numbers(counts), "log2_rank": numbers(list(map(math.log2, counts)))}
 
     problems = results.problems
-    widths = {row["branches"] for row in problems}
-    counts = [row["m"] for row in problems]
+    widths = {row.branches for row in problems}
+    counts = [row.m for row in problems]
     return {
-        "floor": tie_from_first([row["floor"] and int(2 * row["floor"] - 1) for row in problems]),
+        "floor": tie_from_first([row.floor and int(2 * row.floor - 1) for row in problems]),
         "chance": tie_from_first(counts) | {"code_bits": size(counts)["log2_rank"]},
         "m": size(counts),
         f"{min(widths) if len(widths) == 1 else 'branches'}^n": size(
-            [row["branches"] ** row["n"] for row in problems]
+            [row.branches**row.n for row in problems]
         ),
     }
 
@@ -127,8 +89,8 @@ def _logarithmic(baseline: str) -> str:
     return baseline if baseline in ("floor", "chance") else f"log2 {baseline}"
 
 
-def _layout(results: Results) -> Layout:
-    if all(row["m"] > _limits.CANDIDATES for row in results.problems):
+def _layout(results: Results[RetrodictionProblem]) -> Layout:
+    if all(row.m > _limits.CANDIDATES for row in results.problems):
         return Layout(["hit_rate", "above_floor", "log2_rank", "seconds"], "log2_rank")
     return Layout(["bits", "rank", "log2_rank", "above_floor", "seconds"], "rank")
 

@@ -1,0 +1,88 @@
+"""What the results say of a forecast problem, and of a forecaster's score on it."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, ClassVar, Literal, Self
+
+from retrobench._results.records import (
+    Amount,
+    Count,
+    Positive,
+    ProblemRecord,
+    Schema,
+    ScoreRecord,
+    Share,
+)
+from retrobench._suite.plan import Outcome
+
+_FIELDS = ("horizon", "tracked", "error", "correct", "train_error", "train_correct")
+_PROCESSOR_SPREAD = 0.05
+"""The share by which two processors' mean horizons in a cell may differ and still agree."""
+
+
+class ForecastProblem(ProblemRecord, kw_only=True):
+    series: str
+    noise: Amount
+    protocol: str
+    repeat: Count
+    origin: Positive
+    steps: Positive
+    symbols: Positive | None
+    lyapunov: Amount | None
+    reference: Count | None
+    magnitude: str | None = None
+    """The size of the series' values, to which the problem's id is blind. Format 1 lacks it."""
+
+    refined_facts: ClassVar[tuple[str, ...]] = ("draw", "magnitude", "lyapunov")
+
+    @property
+    def fingerprint(self) -> str:
+        return self.problem + (self.magnitude or "")
+
+    @property
+    def description(self) -> str:
+        return f"origin {self.origin}"
+
+    def contradiction(self) -> str | None:
+        return "'reference' is more than 'steps'" if (self.reference or 0) > self.steps else None
+
+
+class ForecastScore(ScoreRecord, kw_only=True):
+    horizon: Count
+    tracked: Share
+    error: Amount | None
+    """None stands for an infinite error."""
+    correct: Literal[0, 1] | None
+    train_error: Amount | None
+    train_correct: Literal[0, 1] | None
+    sample: dict[str, list[float | None]] | None = None
+
+    def settle(self, problem: ForecastProblem) -> str | None:
+        right = round(self.tracked * problem.steps)
+        if self.horizon > right or (right == problem.steps) != (self.horizon == problem.steps):
+            return "'horizon' does not agree with 'tracked' and 'steps'"
+        if self.correct is not None and self.correct != (self.horizon > 0):
+            return "'correct' does not agree with 'horizon'"
+        if self.status != "ok" and (right or self.error is not None):
+            return f"a row whose status is {self.status!r} cannot have a score"
+        return None
+
+    @classmethod
+    def agree(cls, ours: Sequence[Self], theirs: Sequence[Self]) -> bool:
+        """Chaos blows up the last bits in which processors differ, so only the means must agree."""
+        if [score.status for score in ours] != [score.status for score in theirs]:
+            return False
+        low, high = sorted(fmean(score.horizon for score in each) for each in (ours, theirs))
+        return high - low <= _PROCESSOR_SPREAD * high
+
+
+SCHEMA = Schema(ForecastProblem, ForecastScore)
+
+
+def score_fields(problem: ForecastProblem, outcome: Outcome, position: int) -> dict[str, Any]:
+    """The track's own fields of a score. A failure or a skip is worst in every metric."""
+    if outcome.status != "ok":
+        wrong = 0 if problem.symbols else None
+        return dict(zip(_FIELDS, (0, 0.0, None, wrong, None, wrong), strict=True))
+    fields = {key: outcome.scores[key][position] for key in _FIELDS}
+    return fields if position else fields | {"sample": outcome.scores["sample"]}
