@@ -204,7 +204,7 @@ def as_table(value: object) -> dict[str, Any]:
         raise InputError(f"the key 'use' is missing beside {', '.join(map(repr, table))}")
     if not isinstance(table["use"], str):
         return table
-    call = parse_call(table.pop("use"))
+    call = parse_call(str(table.pop("use")))
     return table_of([*table.items(), *call.items()])
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from tabulate import tabulate
 
+from retrobench._errors import one_line
 from retrobench._render import escape
 from retrobench._table import Table
 
@@ -17,7 +18,7 @@ _MARKDOWN_WIDTH = 140
 
 def terminal(table: Table, width: int) -> str:
     """Never wider than `width`: long names wrap, and columns that do not fit go below."""
-    rows = [list(map(escape.one_line, row)) for row in table.rows]
+    rows = [list(map(one_line, row)) for row in table.rows]
     limits = _limits(replace(table, rows=rows), width)
 
     def wrapped(lines: list[str], limit: int) -> str:
@@ -79,7 +80,7 @@ def _escaped(table: Table, escaped: Callable[[str], str]) -> Table:
 
 
 def _wrap(text: str, limit: int) -> list[str]:
-    text = escape.one_line(text)
+    text = one_line(text)
     if len(text) <= limit:
         return [text]
     # A name may break after its bracket; the marker that allows it is then taken out.
