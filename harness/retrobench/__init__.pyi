@@ -46,6 +46,7 @@ from ._numbers.arithmetic import Arithmetic as Arithmetic
 from ._numbers.number import Number as Number
 from ._numbers.periods import eventual_period as eventual_period
 from ._numbers.ties import tie_close as tie_close
+from ._numbers.types import BigNumber as BigNumber, Values as Values
 from ._plugins.hooks import hookimpl as hookimpl
 from ._plugins.parameters import OmitDefault as OmitDefault
 from ._plugins.series import series_from as series_from

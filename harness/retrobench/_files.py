@@ -17,7 +17,7 @@ CREATOR = "retrobench"
 """What a page or a figure gives as its maker, so that it can be recognised later."""
 
 _SIGNATURES = {
-    "results": rb'\A(\xef\xbb\xbf)?\{"format": ?"retrobench"',
+    "results or record": rb'\A(\xef\xbb\xbf)?\{"format": ?"retrobench( verification)?"',
     "JUnit": rb'\A<\?xml[^>]*>\s*<testsuites [^>]*>\s*<testsuite [^>]*name="retrobench"',
     "page": rb'<meta name="generator" content="retrobench">|: retrobench report</title>',
     "SVG": rb"<dc:title>retrobench</dc:title>",
