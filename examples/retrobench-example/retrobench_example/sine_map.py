@@ -1,6 +1,4 @@
-from typing import Any
-
-from retrobench import Arithmetic, Interval
+from retrobench import Arithmetic, Interval, Values
 
 
 class SineMap:
@@ -8,12 +6,5 @@ class SineMap:
 
     domain = Interval(0, 1)
 
-    def step(self, x: Any, xp: Arithmetic) -> Any:
+    def step(self, x: Values, xp: Arithmetic) -> Values:
         return xp.sin(xp.pi * x)
-
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
-        left = xp.asin(y) / xp.pi
-        return [left, 1 - left]
-
-    def derivative(self, x: Any, xp: Arithmetic) -> Any:
-        return xp.pi * xp.cos(xp.pi * x)

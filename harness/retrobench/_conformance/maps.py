@@ -1,15 +1,18 @@
 """Checks that a map's step, branches and derivative describe one and the same map."""
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from gmpy2 import mpfr
 
 from retrobench._conformance.checks import Check, Failed
-from retrobench._maps.domain import State
+from retrobench._errors import InputError
+from retrobench._maps.contract import MapWithBranches, MapWithDerivative
+from retrobench._maps.domain import Interval, State
 from retrobench._maps.dynamics import Dynamics
 from retrobench._numbers.arithmetic import FLOATS, Arithmetic, Precise, elementwise
+from retrobench._numbers.types import Floats
 from retrobench._plugins.spec import Spec
 from retrobench._suite.plan import Skipped
 
@@ -40,12 +43,19 @@ class _Trial:
         return kept
 
     def every_arithmetic(self) -> None:
-        dynamics, floats = self.dynamics, self.dynamics.domain.floats
-        _ = dynamics.is_rational
+        floats = self.dynamics.domain.floats
         for name, apply in self._statements().items():
             precise, rough = apply(self.x.copy(), self.xp), apply(floats(self.x), FLOATS)
             if not np.isclose(precise.astype(rough.dtype), rough, 1e-7, 1e-7, equal_nan=True).all():
                 raise Failed(f"{name} gives other values in floats than in high precision")
+        _ = self.dynamics.is_rational
+
+    def has_preimages(self) -> None:
+        if isinstance(self.dynamics.map, MapWithBranches):
+            return
+        if not isinstance(self.dynamics.domain, Interval):
+            raise Skipped("it states no branches, so it serves only as a series")
+        _ = self.dynamics.inverse
 
     def inputs_kept(self) -> None:
         for name, apply in self._statements().items():
@@ -57,6 +67,7 @@ class _Trial:
                 raise Failed(f"{name} gives another answer the second time")
 
     def branches_undo_step(self) -> None:
+        self._skip_without_preimages()
         dynamics, y = self.dynamics, self.x
         for index, branch in enumerate(np.moveaxis(dynamics.backward(y, self.xp), -1, 0)):
             inside = dynamics.domain.contains(branch)
@@ -64,8 +75,9 @@ class _Trial:
             self._check(gaps, y[:, inside], f"step(branch {index} of y) misses y", "y")
 
     def no_missing_branch(self) -> None:
+        self._skip_without_preimages()
         preimages = self.dynamics.backward(self.dynamics.forward(self.x, self.xp), self.xp)
-        gaps = self._gaps(preimages, self.x[:, :, None]).min(axis=1)
+        gaps = self._gaps(preimages, self.x[:, :, None]).min(axis=1, initial=np.inf)
         self._check(gaps, self.x, "the nearest branch of step(x) misses x", "x")
 
     def derivative_matches(self) -> None:
@@ -96,30 +108,45 @@ class _Trial:
             stepped = self.dynamics.forward(stepped, self.xp)
         self._check(self._gaps(leapt, stepped), self.x, f"leap misses {_LEAP} steps", "x")
 
-    def _statements(self) -> dict[str, Any]:
-        def derivative(state: State, xp: Arithmetic) -> State:
-            return np.array(self.dynamics.derivative(state, xp))
+    def _skip_without_preimages(self) -> None:
+        try:
+            self.has_preimages()
+        except InputError:
+            raise Skipped("its preimages cannot be listed") from None
 
-        return {
-            "step": self.dynamics.forward,
-            "branches": self.dynamics.backward,
-            "derivative": derivative,
-        }
+    def _statements(self) -> dict[str, Callable[[State, Arithmetic], State]]:
+        """The methods that the map states, by name."""
+        dynamics = self.dynamics
+        statements = {"step": dynamics.forward}
+        if isinstance(dynamics.map, MapWithBranches):
+            statements["branches"] = dynamics.backward
+        if isinstance(dynamics.map, MapWithDerivative):
+            statements["derivative"] = dynamics.derivative
+        return statements
 
-    def _gaps(self, one: State, other: State) -> Any:
+    def _gaps(self, one: State, other: State) -> Floats:
+        """The distance between the points of two states; infinite where one is NaN."""
         with self.xp.active():
-            return np.nan_to_num(abs(one - other).astype(float), nan=np.inf).max(axis=0)
+            gaps = abs(one - other).astype(float).max(axis=0)
+        return np.where(np.isnan(gaps), np.inf, gaps)
 
     def _check(
-        self, gaps: Any, points: State, what: str, name: str, allowed: float = _CLOSE
+        self, gaps: Floats, points: State, what: str, name: str, allowed: float = _CLOSE
     ) -> None:
         if not (gaps <= allowed).all():
-            worst = np.nan_to_num(gaps, nan=np.inf).argmax()
+            worst = gaps.argmax()  # a NaN counts as the greatest
             where = ", ".join(
                 f"{part:.6g}" for part in self.dynamics.domain.floats(points)[:, worst]
             )
-            rounded = " (as if a constant were a rounded float)" * (gaps[worst] < 1e-12)
-            raise Failed(f"at {name} = {where}, {what} by {gaps[worst]:.2g}{rounded}")
+            raise Failed(f"at {name} = {where}, {what} {_amount(float(gaps[worst]))}")
+
+
+def _amount(gap: float) -> str:
+    if not np.isfinite(gap):
+        return "altogether: it is undefined there"
+    if gap < 1e-12:
+        return f"by {gap:.2g} (as if a constant were a rounded float, or an iteration too short)"
+    return f"by {gap:.2g}"
 
 
 def map_checks(spec: Spec) -> list[Check]:
@@ -137,6 +164,11 @@ def map_checks(spec: Spec) -> list[Check]:
             trial.inputs_kept,
             "write x = x + 1, not x += 1, and keep no state",
             vital=True,
+        ),
+        Check(
+            "preimages can be listed",
+            trial.has_preimages,
+            "narrow the domain to a few pieces, none of them constant, or state branches",
         ),
         Check(
             "f(branch(y)) = y",

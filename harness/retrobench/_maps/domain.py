@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from retrobench._errors import InputError
 from retrobench._numbers.arithmetic import Arithmetic, elementwise
 from retrobench._numbers.number import Number, complex_text
+from retrobench._numbers.types import BigNumber, Rational
 
 State = NDArray[Any]
 Point = tuple[Number, ...]
 """One exact point, as a number for each component."""
-_FINE = mpq(1, 10**40)
 
 
 class Domain:
@@ -72,7 +72,7 @@ class Domain:
             return np.stack([elementwise(get, state[0]) for get in _PARTS])
         return np.stack([state[0].real, state[0].imag])
 
-    def streams(self, state: State) -> list[Iterable[Any]]:
+    def streams(self, state: State) -> list[Iterable[BigNumber]]:
         """The coordinates of a precise state, to be read once."""
         rows = state.tolist()
         return [map(get, rows[0]) for get in _PARTS] if self.is_complex else rows
@@ -95,13 +95,12 @@ class Domain:
             state = state * gmpy2.mpfr(1)  # float() of a huge mpq would raise
         return state.astype(complex if self.is_complex else float)
 
-    def contains(self, state: State, tolerance: Any = 0) -> NDArray[np.bool_]:
+    def contains(self, state: State, tolerance: Rational = 0) -> NDArray[np.bool_]:
         """Which points are inside, taking a point within `tolerance` of an end to be on it."""
         inside = np.ones(state.shape[1:], dtype=bool)
         for side, x in zip(self.sides, state, strict=True):
-            low, high, edge = side.low - tolerance, side.high + tolerance, side.high - tolerance
-            if tolerance > _FINE:  # the last floats before an open end are not that end
-                edge = side.high - _FINE
+            low, high = side.low - tolerance, side.high + tolerance
+            edge = side.high - open_end_tolerance(tolerance)
             if state.dtype != object:
                 low, high, edge = float(low), float(high), float(edge)
             inside &= (x >= low) & ((x < edge) if side.open_high else (x <= high))
@@ -132,7 +131,13 @@ class Domain:
 
 
 class Interval(Domain):
-    """The reals from `low` to `high`. The map is handed an array."""
+    """The reals from `low` to `high`. The map is handed an array.
+
+    Args:
+        low: The lower end, which belongs to the interval: a rational number or its text.
+        high: The upper end.
+        open_high: Whether the upper end is left out, as it is for a map taken mod 1.
+    """
 
     def __init__(self, low: object, high: object, *, open_high: bool = False) -> None:
         self.low, self.high = Number(low).rational, Number(high).rational
@@ -143,14 +148,24 @@ class Interval(Domain):
 
 
 class Box(Domain):
-    """A product of two or more intervals. The map is handed a tuple of arrays."""
+    """A product of two or more intervals. The map is handed a tuple of arrays.
+
+    Args:
+        first: The range of the first coordinate.
+        second: The range of the second.
+        more: The ranges of any others.
+    """
 
     def __init__(self, first: Interval, second: Interval, *more: Interval) -> None:
         self.sides = (first, second, *more)
 
 
 class Plane(Domain):
-    """The complex numbers. Random points have coordinates between ±`window`."""
+    """The complex numbers. The map is handed an array of them.
+
+    Args:
+        window: Random points have coordinates between −window and window.
+    """
 
     is_complex = True
 
@@ -158,7 +173,7 @@ class Plane(Domain):
         side = Interval(-mpq(Number(window).rational), window)
         self.sides = (side, side)
 
-    def contains(self, state: State, tolerance: Any = 0) -> NDArray[np.bool_]:
+    def contains(self, state: State, tolerance: Rational = 0) -> NDArray[np.bool_]:
         if state.dtype == object:
             return elementwise(gmpy2.is_finite, state[0]).astype(bool)
         return np.isfinite(state[0])
@@ -171,6 +186,11 @@ class Plane(Domain):
 
     def __str__(self) -> str:
         return "the complex plane"
+
+
+def open_end_tolerance(tolerance: Rational) -> Rational:
+    """A tolerance, kept so fine that the last floats before an open end are not taken for it."""
+    return min(tolerance, mpq(1, 10**40))
 
 
 def point_text(point: Point) -> str:

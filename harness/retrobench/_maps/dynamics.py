@@ -3,9 +3,8 @@
 import functools
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, Protocol
 
 import gmpy2
 import numpy as np
@@ -14,7 +13,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from retrobench import _limits
 from retrobench._errors import InputError
+from retrobench._maps.contract import Map as Map, MapWithImage
 from retrobench._maps.domain import Domain, Point, State
+from retrobench._maps.inverse import Inverse
+from retrobench._maps.map_code import MapCode
 from retrobench._numbers.arithmetic import (
     FLOATS,
     Arithmetic,
@@ -22,41 +24,35 @@ from retrobench._numbers.arithmetic import (
     NotRational,
     Precise,
     bits_for,
+    determinant,
     elementwise,
 )
-from retrobench._numbers.python_floats import PYTHON_FLOATS
-from retrobench._numbers.types import BigNumber, Flags, Floats as Floats
+from retrobench._numbers.careful import carefully
+from retrobench._numbers.types import BigNumber, Flags, Floats as Floats, Rational
 
-_CACHED = 2**14
-"""So many floats stay in the processor's cache from one step to the next."""
+_LONG = 2**607 - 1
+"""A denominator long enough to dwarf a map's own constants."""
+_RATIONAL_PROBES = 21
 
 
-class Map(Protocol):
-    """What a map plugin states, once, against the arithmetic `xp`.
+class Dynamics(MapCode):
+    """A map as methods use it. Arrays of points are points × d, in float64.
 
-    Optional: `image`, the domain that noise is folded into, and `leap(x, n, xp)`, which
-    gives n steps at once, or None.
+    Args:
+        map: The map plugin. What it leaves out of `branches` and `derivative` is worked out.
     """
 
-    @property
-    def domain(self) -> Domain: ...
-    def step(self, x: Any, xp: Arithmetic, /) -> Any: ...
-    def branches(self, y: Any, xp: Arithmetic, /) -> Sequence[Any]: ...
-    def derivative(self, x: Any, xp: Arithmetic, /) -> Any: ...
-
-
-class Dynamics:
-    """A map as methods use it. Arrays of points are points × d, in float64."""
-
     def __init__(self, map: Map) -> None:
-        if not isinstance(getattr(map, "domain", None), Domain):
-            raise InputError("a map needs a `domain`: a retrobench.Interval, Box or Plane")
-        self.map = map
-        self.domain: Domain = map.domain
-        self.image: Domain = getattr(map, "image", self.domain)
+        super().__init__(map)
+        self.image: Domain = map.image if isinstance(map, MapWithImage) else self.domain
         self.dimension = self.domain.dimension
 
     def step(self, points: ArrayLike) -> Floats:
+        """The image of each point.
+
+        Args:
+            points: Points × d.
+        """
         return self.domain.coordinates(self.forward(self._state(points), FLOATS)).T
 
     def iterate(self, points: ArrayLike, n: int) -> Floats:
@@ -66,44 +62,64 @@ class Dynamics:
             points: The starts, as points × d.
             n: The number of steps.
         """
-        state = self._state(points).copy()
-        with PYTHON_FLOATS.active():
-            for first in range(0, state.shape[1], _CACHED):
-                block = state[:, first : first + _CACHED]
-                x = self._argument(PYTHON_FLOATS.array(block))
-                for _ in range(n):
-                    x = self.map.step(x, PYTHON_FLOATS)
-                block[...] = self._stack(x, block)
-        return self.domain.coordinates(state).T
+        return self.domain.coordinates(self.forward_as_python(self._state(points), n)).T
 
     def preimages(self, points: ArrayLike) -> Floats:
-        """Points × branches × d, NaN where a branch has no preimage in the domain."""
+        """Points × branches × d, NaN where a branch has no preimage in the domain.
+
+        Args:
+            points: Points × d.
+        """
         state = self.backward(self._state(points), FLOATS)
         coordinates = np.where(self.domain.contains(state), self.domain.coordinates(state), np.nan)
         return np.moveaxis(coordinates, 0, -1)
 
     def jacobian(self, points: ArrayLike) -> Floats:
-        """Points × d × d."""
+        """Points × d × d: row i holds the slopes of output i.
+
+        Args:
+            points: Points × d.
+        """
         matrix = self.derivative(self._state(points), FLOATS)
         if self.domain.is_complex:
-            real, imaginary = matrix[0][0].real, matrix[0][0].imag
-            matrix = [[real, -imaginary], [imaginary, real]]
-        return np.moveaxis(np.array(matrix, dtype=float), -1, 0)
+            real, imaginary = matrix[0, 0].real, matrix[0, 0].imag
+            matrix = np.array([[real, -imaginary], [imaginary, real]])
+        return np.moveaxis(matrix, -1, 0)
 
-    def contains(self, points: ArrayLike) -> NDArray[np.bool_]:
+    def contains(self, points: ArrayLike) -> Flags:
+        """Which points lie in the domain.
+
+        Args:
+            points: Points × d.
+        """
         return self.domain.contains(self._state(points))
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
-        """Points drawn evenly from the domain (for the plane, from its window)."""
+        """Points drawn evenly from the domain (for the plane, from its window).
+
+        Args:
+            rng: The source of random numbers.
+            count: How many points to draw.
+        """
         lows, highs = self.domain.bounds
         return rng.uniform(lows, highs, (count, self.dimension))
 
     def clip(self, points: Floats) -> Floats:
-        """The nearest points of the map's image."""
+        """The nearest points of the map's image.
+
+        Args:
+            points: Points × d.
+        """
         return points if self.domain.is_complex else points.clip(*self.image.bounds)
 
-    def land(self, starts: Sequence[object], n: int, places: int) -> NDArray[Any]:
-        """Where exact starts are after n steps: starts × d, as gmpy2 numbers good to `places`."""
+    def land(self, starts: Sequence[object], n: int, places: int) -> NDArray[BigNumber]:
+        """Where exact starts are after n steps, as starts × d gmpy2 numbers.
+
+        Args:
+            starts: Numbers or their text; in a box, a sequence of coordinates for each start.
+            n: The number of steps.
+            places: The decimal places to which the result is good.
+        """
         points = [self.domain.point(start) for start in starts]
         xp = self.arithmetic(bits_for(places) + self.bits_lost(n) + 32, points)
         state = self.domain.state(points, xp)
@@ -141,40 +157,27 @@ class Dynamics:
 
     # What follows works on states, for the harness.
 
-    def forward(self, state: State, xp: Arithmetic) -> State:
-        with xp.active():
-            return self._stack(self.map.step(self._argument(state), xp), state)
-
-    def leap(self, state: State, n: int, xp: Arithmetic) -> State | None:
-        """n steps at once, if the map has the algebra for it."""
-        leap = getattr(self.map, "leap", None)
-        with xp.active():
-            landed = leap(self._argument(state), n, xp) if leap else None
-        return None if landed is None else self._stack(landed, state)
-
     def backward(self, state: State, xp: Arithmetic) -> State:
         """Components × points × branches, inside the domain or not."""
-        with xp.active():
-            branches = self.map.branches(self._argument(state), xp)
-            children = np.empty((*state.shape, len(branches)), dtype=state.dtype)
-            for index, branch in enumerate(branches):
-                self._fill(children[:, :, index], branch)
-        return children
+        if self.inverse:
+            return self.inverse.preimages(state, xp)
+        return self._stated_preimages(state, xp)
 
-    def derivative(self, state: State, xp: Arithmetic) -> list[Any]:
-        """For each component of the image, its slopes as components × points."""
-        with xp.active():
-            value = self.map.derivative(self._argument(state), xp)
-        return [self._stack(row, state) for row in ([value] if len(state) == 1 else value)]
+    @cached_property
+    def inverse(self) -> Inverse | None:
+        """What stands in for `branches`, unless the map states them."""
+        return None if self._branches else Inverse(self)
 
     def log_stretch(self, state: State, xp: Arithmetic) -> Floats:
         """ln |det J| at each point."""
         with xp.active():
-            size = abs(_determinant(self.derivative(state, xp)))
+            size = abs(determinant(self.derivative(state, xp)))
             logs = elementwise(gmpy2.log, size) if state.dtype == object else np.log(size)
         return logs.astype(float) * (2 if self.domain.is_complex else 1)
 
-    def arithmetic(self, bits: int, points: Sequence[Point] = (), tolerance: Any = 0) -> Precise:
+    def arithmetic(
+        self, bits: int, points: Sequence[Point] = (), tolerance: Rational = 0
+    ) -> Precise:
         """Exact arithmetic if the map and these points allow it, else `bits` of precision."""
         rational = all(part.rational is not None for point in points for part in point)
         return Exact(bits) if rational and self.is_rational else Precise(bits, tolerance)
@@ -182,24 +185,33 @@ class Dynamics:
     @cached_property
     def is_rational(self) -> bool:
         """Whether fractions stay fractions, and grow in length by a bounded amount a step."""
-        if self.domain.is_complex:
+        if self.domain.is_complex or not self._keeps_fractions_short(self.forward):
             return False
-        xp, denominator = Exact(64), 2**607 - 1  # long enough to dwarf the map's own constants
-        share = mpq(3 * denominator // 7, denominator)
-        probe = np.array(
-            [[side.low + (side.high - side.low) * share] for side in self.domain.sides]
+        if self._branches:
+            return self._keeps_fractions_short(self.backward)
+        try:
+            return bool(self.inverse and self.inverse.is_rational)
+        except InputError:  # a map whose preimages cannot be listed still serves as a series
+            return False
+
+    def _keeps_fractions_short(self, apply: Callable[[State, Arithmetic], State]) -> bool:
+        shares = [mpq(k * _LONG // _RATIONAL_PROBES, _LONG) for k in range(1, _RATIONAL_PROBES)]
+        sides = self.domain.sides
+        probes = np.array(
+            [[side.low + (side.high - side.low) * s for s in shares] for side in sides]
         )
         try:
-            values = [*self.forward(probe, xp).flat, *self.backward(probe, xp).flat]
-        except NotRational:
+            values = carefully(lambda state: apply(state, Exact(64)), probes)
+        except (NotRational, TypeError):
             return False
         return all(
-            value != value or (isinstance(value, mpq) and value.denominator < denominator**2)
-            for value in values
+            value != value or (isinstance(value, mpq) and value.denominator < _LONG**2)
+            for value in values.flat
         )
 
     @cached_property
     def branch_count(self) -> int:
+        """The most preimages that one y may have."""
         return self.backward(self._state(self._probes[:1]), FLOATS).shape[-1]
 
     def bits_lost(self, n: int) -> int:
@@ -207,6 +219,7 @@ class Dynamics:
         return math.ceil(n * self._bits_a_step)
 
     def enumerable(self, n: int) -> bool:
+        """Whether the candidates at depth n are few enough to list."""
         return self.branch_count**n <= _limits.CANDIDATES
 
     @cached_property
@@ -222,24 +235,3 @@ class Dynamics:
         coordinates = np.asarray(points, dtype=float).reshape(-1, self.dimension).T
         with np.errstate(invalid="ignore"):
             return self.domain.from_coordinates(coordinates)
-
-    def _argument(self, state: State) -> Any:
-        return state[0] if len(state) == 1 else tuple(state)
-
-    def _fill(self, target: State, value: Any) -> None:
-        for row, part in zip(target, [value] if len(target) == 1 else value, strict=True):
-            row[...] = part
-
-    def _stack(self, value: Any, like: State) -> State:
-        state = np.empty(like.shape, dtype=like.dtype)
-        self._fill(state, value)
-        return state
-
-
-def _determinant(matrix: Sequence[Any]) -> Any:
-    if len(matrix) == 1:
-        return matrix[0][0]
-    return sum(
-        (-1) ** column * entry * _determinant([np.delete(row, column, 0) for row in matrix[1:]])
-        for column, entry in enumerate(matrix[0])
-    )

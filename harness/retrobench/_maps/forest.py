@@ -69,7 +69,8 @@ class Forest:
     ) -> None:
         self.dynamics, self.n, self.digits = dynamics, n, digits
         self._domain, self._width = dynamics.domain, dynamics.branch_count
-        self._full, self._slack = observations[0].arithmetic(dynamics), observations[0].slack
+        self._full = observations[0].arithmetic(dynamics)
+        self._slack = observations[0].slack + (dynamics.inverse.slack if dynamics.inverse else 0)
         self.arithmetic = dynamics.arithmetic(max(bits_for(digits), 100) + _GUARD_BITS)
         """The arithmetic of `precise`."""
         with self._full.active():

@@ -11,6 +11,8 @@ from gmpy2 import mpc, mpfr, mpq
 from retrobench._numbers.number import Number
 from retrobench._numbers.types import BigNumber, Rational, Values
 
+_HUGE_BITS = 2**16
+
 
 def bits_for(places: int) -> int:
     """The binary precision that holds so many decimal places."""
@@ -19,6 +21,16 @@ def bits_for(places: int) -> int:
 
 def elementwise(function: Callable[..., object], *arrays: Values) -> Values:
     return np.frompyfunc(function, len(arrays), 1)(*arrays)
+
+
+def determinant(matrix: Values) -> Values:
+    """By cofactors along the first two axes, which works for every kind of number."""
+    if len(matrix) == 1:
+        return matrix[0, 0]
+    return sum(
+        (-1) ** column * entry * determinant(np.delete(matrix[1:], column, axis=1))
+        for column, entry in enumerate(matrix[0])
+    )
 
 
 class NotRational(Exception):
@@ -81,8 +93,20 @@ class Arithmetic:
     def floor(self, x: Values) -> Values:
         return np.floor(x)
 
+    def sign(self, x: Values) -> Values:
+        return self.where(x > 0, 1, self.where(x < 0, -1, 0))
+
+    def minimum(self, one: Values, other: Values) -> Values:
+        return self.where(other < one, other, one)
+
+    def maximum(self, one: Values, other: Values) -> Values:
+        return self.where(other > one, other, one)
+
     def sqrt(self, x: Values) -> Values:
         return self._apply("sqrt", self._clamped(x, 0, math.inf))
+
+    def cbrt(self, x: Values) -> Values:
+        return self._apply("cbrt", x)
 
     def exp(self, x: Values) -> Values:
         return self._apply("exp", x)
@@ -95,6 +119,15 @@ class Arithmetic:
 
     def cos(self, x: Values) -> Values:
         return self._apply("cos", x)
+
+    def tan(self, x: Values) -> Values:
+        return self._apply("tan", x)
+
+    def tanh(self, x: Values) -> Values:
+        return self._apply("tanh", x)
+
+    def atan(self, x: Values) -> Values:
+        return self._apply("atan", x)
 
     def asin(self, x: Values) -> Values:
         return self._apply("asin", self._clamped(x, -1, 1))
@@ -117,6 +150,9 @@ class Precise(Arithmetic):
         return mpc(value) if isinstance(value, mpc) else mpfr(value)
 
     def _apply(self, name: str, x: Values) -> Values:
+        if name in ("sin", "cos", "tan"):
+            # One such call on an orbit that has escaped would take hours, and no signal ends it.
+            x = np.where(abs(x) < mpfr(2) ** (self.bits + _HUGE_BITS), x, self.nan)
         return elementwise(getattr(gmpy2, name), x)
 
     def _clamped(self, x: Values, low: float, high: float) -> Values:
@@ -144,7 +180,7 @@ class Exact(Precise):
         raise NotRational
 
     def floor(self, x: Values) -> Values:
-        return elementwise(lambda value: mpq(math.floor(value)), x)
+        return elementwise(lambda value: mpq(math.floor(value)) if value == value else value, x)
 
 
 FLOATS = Arithmetic()

@@ -1,9 +1,8 @@
 """Shifts: multiply, and keep the fractional part."""
 
 import math
-from typing import Any
 
-from retrobench import Arithmetic, InputError, Interval, Number
+from retrobench import Arithmetic, InputError, Interval, Number, Values
 
 
 class Beta:
@@ -18,19 +17,19 @@ class Beta:
             raise InputError(f"beta must be above 1 and at most 100, not {beta}")
         self._count = math.ceil(self.beta.value())
 
-    def step(self, x: Any, xp: Arithmetic) -> Any:
+    def step(self, x: Values, xp: Arithmetic) -> Values:
         stretched = xp.const(self.beta) * x
         return stretched - xp.floor(stretched)
 
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, y: Values, xp: Arithmetic) -> list[Values]:
         width = 1 / xp.const(self.beta)
         first = y * width
         return [first, *(first + k * width for k in range(1, self._count))]
 
-    def derivative(self, x: Any, xp: Arithmetic) -> Any:
+    def derivative(self, x: Values, xp: Arithmetic) -> Values:
         return xp.const(self.beta)
 
-    def leap(self, x: Any, n: int, xp: Arithmetic) -> Any:
+    def leap(self, x: Values, n: int, xp: Arithmetic) -> Values:
         return x * self._count**n % 1 if self.beta == self._count else None
 
 

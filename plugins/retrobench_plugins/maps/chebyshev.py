@@ -1,10 +1,10 @@
 """Chebyshev polynomials as maps."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
-from retrobench import Arithmetic, Interval
+from retrobench import Arithmetic, Interval, Values
 
 
 class Chebyshev:
@@ -16,21 +16,21 @@ class Chebyshev:
     def __init__(self, degree: Annotated[int, Field(ge=2, le=16)] = 3) -> None:
         self.degree = degree
 
-    def step(self, x: Any, xp: Arithmetic) -> Any:
+    def step(self, x: Values, xp: Arithmetic) -> Values:
         return self._recurrence(x, first=x, degree=self.degree)
 
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, y: Values, xp: Arithmetic) -> list[Values]:
         angle = xp.acos(y)
         return [xp.cos((angle + 2 * k * xp.pi) / self.degree) for k in range(self.degree)]
 
-    def derivative(self, x: Any, xp: Arithmetic) -> Any:
+    def derivative(self, x: Values, xp: Arithmetic) -> Values:
         return self.degree * self._recurrence(x, first=2 * x, degree=self.degree - 1)
 
-    def leap(self, x: Any, n: int, xp: Arithmetic) -> Any:
+    def leap(self, x: Values, n: int, xp: Arithmetic) -> Values:
         return xp.cos(xp.acos(x) * self.degree**n)
 
     @staticmethod
-    def _recurrence(x: Any, first: Any, degree: int) -> Any:
+    def _recurrence(x: Values, first: Values, degree: int) -> Values:
         """The polynomial of the first kind if `first` is x, of the second kind if it is 2x."""
         lower, value = 1, first
         for _ in range(degree - 1):

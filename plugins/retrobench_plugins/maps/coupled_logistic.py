@@ -1,8 +1,6 @@
 """A two-dimensional map that cannot be inverted."""
 
-from typing import Any
-
-from retrobench import Arithmetic, Box, InputError, Interval, Number
+from retrobench import Arithmetic, Box, InputError, Interval, Number, Values
 from retrobench_plugins.maps.logistic import Logistic
 
 
@@ -18,18 +16,18 @@ class CoupledLogistic:
             raise InputError(f"coupling must be at least 0 and under 0.5, not {coupling}")
         self.image = Box(self.site.image, self.site.image)
 
-    def step(self, x: Any, xp: Arithmetic) -> tuple[Any, Any]:
+    def step(self, x: Values, xp: Arithmetic) -> tuple[Values, Values]:
         left, right = (self.site.step(part, xp) for part in x)
         flow = xp.const(self.coupling) * (right - left)
         return left + flow, right - flow
 
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, y: Values, xp: Arithmetic) -> list[Values]:
         share = xp.const(self.coupling)
         flow = share / (1 - 2 * share) * (y[1] - y[0])
         lefts, rights = self.site.branches(y[0] - flow, xp), self.site.branches(y[1] + flow, xp)
         return [(left, right) for left in lefts for right in rights]
 
-    def derivative(self, x: Any, xp: Arithmetic) -> list[list[Any]]:
+    def derivative(self, x: Values, xp: Arithmetic) -> list[list[Values]]:
         share = xp.const(self.coupling)
         left, right = (self.site.derivative(part, xp) for part in x)
         return [[(1 - share) * left, share * right], [share * left, (1 - share) * right]]

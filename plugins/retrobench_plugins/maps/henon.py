@@ -1,8 +1,6 @@
 """The Hénon map."""
 
-from typing import Any
-
-from retrobench import Arithmetic, Box, InputError, Interval, Number
+from retrobench import Arithmetic, Box, InputError, Interval, Number, Values
 
 
 class Henon:
@@ -16,13 +14,13 @@ class Henon:
         if self.b == 0:
             raise InputError("b must not be 0")
 
-    def step(self, point: Any, xp: Arithmetic) -> tuple[Any, Any]:
+    def step(self, point: Values, xp: Arithmetic) -> tuple[Values, Values]:
         x, y = point
         return 1 - xp.const(self.a) * x * x + y, xp.const(self.b) * x
 
-    def branches(self, point: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, point: Values, xp: Arithmetic) -> list[Values]:
         x = point[1] / xp.const(self.b)
         return [(x, point[0] - 1 + xp.const(self.a) * x * x)]
 
-    def derivative(self, point: Any, xp: Arithmetic) -> list[list[Any]]:
+    def derivative(self, point: Values, xp: Arithmetic) -> list[list[Values]]:
         return [[-2 * xp.const(self.a) * point[0], 1], [xp.const(self.b), 0]]

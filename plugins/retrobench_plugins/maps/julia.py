@@ -1,8 +1,6 @@
 """The complex quadratic map."""
 
-from typing import Any
-
-from retrobench import Arithmetic, Number, Plane
+from retrobench import Arithmetic, Number, Plane, Values
 
 
 class Julia:
@@ -14,12 +12,12 @@ class Julia:
     def __init__(self, c: Number = Number("0.01+0.03j")) -> None:
         self.c = Number(c)
 
-    def step(self, z: Any, xp: Arithmetic) -> Any:
+    def step(self, z: Values, xp: Arithmetic) -> Values:
         return z * z + xp.const(self.c)
 
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, y: Values, xp: Arithmetic) -> list[Values]:
         root = xp.sqrt(y - xp.const(self.c))
         return [root, -root]
 
-    def derivative(self, z: Any, xp: Arithmetic) -> Any:
+    def derivative(self, z: Values, xp: Arithmetic) -> Values:
         return 2 * z

@@ -1,8 +1,6 @@
 """The logistic map."""
 
-from typing import Any
-
-from retrobench import Arithmetic, InputError, Interval, Number
+from retrobench import Arithmetic, InputError, Interval, Number, Values
 
 
 class Logistic:
@@ -17,18 +15,18 @@ class Logistic:
             raise InputError(f"mu must be above 0 and at most 4, not {mu}")
         self.image = Interval(0, self.mu.value() / 4)
 
-    def step(self, x: Any, xp: Arithmetic) -> Any:
+    def step(self, x: Values, xp: Arithmetic) -> Values:
         return xp.const(self.mu) * x * (1 - x)
 
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, y: Values, xp: Arithmetic) -> list[Values]:
         half = xp.const("1/2")
         root = xp.sqrt(xp.const("1/4") - y * (1 / xp.const(self.mu)))
         return [half - root, half + root]
 
-    def derivative(self, x: Any, xp: Arithmetic) -> Any:
+    def derivative(self, x: Values, xp: Arithmetic) -> Values:
         return xp.const(self.mu) * (1 - 2 * x)
 
-    def leap(self, x: Any, n: int, xp: Arithmetic) -> Any:
+    def leap(self, x: Values, n: int, xp: Arithmetic) -> Values:
         """At mu = 4 a step doubles the angle θ of x = (1 − cos θ)/2. Short orbits are cheaper."""
         if self.mu != 4 or n < 8:
             return None

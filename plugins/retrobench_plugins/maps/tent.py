@@ -1,8 +1,6 @@
 """The tent map, upright or skew."""
 
-from typing import Any
-
-from retrobench import Arithmetic, InputError, Interval, Number
+from retrobench import Arithmetic, InputError, Interval, Number, Values
 
 
 class SkewTent:
@@ -16,15 +14,15 @@ class SkewTent:
         if not 0 < float(self.peak) < 1:
             raise InputError(f"peak must lie between 0 and 1, not {peak}")
 
-    def step(self, x: Any, xp: Arithmetic) -> Any:
+    def step(self, x: Values, xp: Arithmetic) -> Values:
         peak = xp.const(self.peak)
         return xp.where(x <= peak, x / peak, (1 - x) / (1 - peak))
 
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, y: Values, xp: Arithmetic) -> list[Values]:
         peak = xp.const(self.peak)
         return [y * peak, xp.const(1) - y * (1 - peak)]
 
-    def derivative(self, x: Any, xp: Arithmetic) -> Any:
+    def derivative(self, x: Values, xp: Arithmetic) -> Values:
         peak = xp.const(self.peak)
         return xp.where(x <= peak, 1 / peak, 1 / (peak - 1))
 
@@ -35,9 +33,9 @@ class Tent(SkewTent):
     def __init__(self) -> None:
         super().__init__(Number("1/2"))
 
-    def branches(self, y: Any, xp: Arithmetic) -> list[Any]:
+    def branches(self, y: Values, xp: Arithmetic) -> list[Values]:
         left = y * xp.const(self.peak)
         return [left, xp.const(1) - left]  # its mirror image, which saves a product
 
-    def leap(self, x: Any, n: int, xp: Arithmetic) -> Any:
+    def leap(self, x: Values, n: int, xp: Arithmetic) -> Values:
         return 1 - xp.abs(x * 2**n % 2 - 1)
