@@ -117,7 +117,7 @@ class _Trial:
     def _statements(self) -> dict[str, Callable[[State, Arithmetic], State]]:
         """The methods that the map states, by name."""
         dynamics = self.dynamics
-        statements = {"step": dynamics.forward}
+        statements: dict[str, Callable[[State, Arithmetic], State]] = {"step": dynamics.forward}
         if isinstance(dynamics.map, MapWithBranches):
             statements["branches"] = dynamics.backward
         if isinstance(dynamics.map, MapWithDerivative):

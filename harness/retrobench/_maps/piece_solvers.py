@@ -64,7 +64,8 @@ class FormulaSolver:
         a, b, c, d = ((-1) ** i * determinant(np.delete(rows[:3], i, axis=1)) for i in range(4))
         if rows[3] @ [a, b, c, d]:
             return None
-        return cls(*(value / (c or d) for value in (a, b, c, d)), piece)
+        scale = c or d
+        return cls(a / scale, b / scale, c / scale, d / scale, piece)
 
     def ends(self, bits: int) -> tuple[End, End]:
         return self._exact_ends
