@@ -7,6 +7,8 @@ OFFERED = {
     "kalman": "kalman:Kalman",
     "ekf": "ekf:ExtendedKalman",
     "arima": "arima:Arima",
+    "ets": "ets:ExponentialSmoothing",
+    "linear": "linear:Linear",
     "lstm": "lstm:Lstm",
     "analogue": "analogue:Analogue",
     "local-linear": "local_linear:LocalLinear",
@@ -14,6 +16,7 @@ OFFERED = {
     "esn": "esn:EchoState",
     "sklearn": "sklearn_regressor:SklearnRegressor",
     "polynomial": "polynomial:Polynomial",
+    "random-features": "random_features:RandomFeatures",
     "parrot": "parrot:Parrot",
     "auto": "auto:Auto",
 }

@@ -43,17 +43,19 @@ class Autoregression:
             window = np.concatenate([window[:, 1:], following[:, None]], axis=1)
 
 
-def collect(run: Iterator[Array], steps: int, scale: Scale) -> Array:
-    """The first steps of a run of one, in the series' own units; NaN once it escapes."""
+def collect(run: Iterator[Array], steps: int, scale: Scale, reach: float = ESCAPE) -> Array:
+    """The first steps of a run of one, in the series' own units; NaN once beyond `reach`."""
     forecast = np.full((steps, len(scale.centre)), np.nan)
     with np.errstate(all="ignore"):
         for step, (sample,) in zip(range(steps), run, strict=False):
-            if not abs(sample).max() < ESCAPE:
+            if not abs(sample).max() < reach:
                 break
             forecast[step] = scale.undo(sample)
     return forecast
 
 
-def forecast(model: Model, scale: Scale, history: Array, steps: int) -> Array:
+def forecast(
+    model: Model, scale: Scale, history: Array, steps: int, reach: float = ESCAPE
+) -> Array:
     """Continues one history."""
-    return collect(model.run(scale.apply(latest(history, model.span))[None]), steps, scale)
+    return collect(model.run(scale.apply(latest(history, model.span))[None]), steps, scale, reach)

@@ -14,23 +14,46 @@ EXACT = 1e-13  # scaled errors below this are rounding
 LOST = 0.5  # and above this, a quarter of the range, all equally useless
 STEPS = 64
 MANY_ORIGINS = 1024  # for models that are cheap to run
+LEAST_SHARE = 0.1  # of the largest; a model with less is left out of an average
+
+
+def fitting_length(length: int) -> int:
+    """How many samples of a training part come before the quarter that is held back."""
+    return length - length // 4
+
+
+def shares(evidence: Array) -> Array:
+    """Weights for averaging models, from their log-likelihoods along the first axis."""
+    odds = np.exp(evidence - evidence.max(axis=0))
+    odds[odds < LEAST_SHARE] = 0
+    return odds / odds.sum(axis=0)
 
 
 class Holdout:
-    """The last quarter of a scaled series, held back to judge models fitted on the rest."""
+    """The last quarter of a scaled series, held back to judge models fitted on the rest.
 
-    def __init__(self, series: Array, origins: int = 128) -> None:
-        cut = len(series) - len(series) // 4
+    Args:
+        series: The scaled training part.
+        origins: The most forecasts to make.
+        steps: The most steps in each forecast.
+        power: What each error is raised to. A power of 1 would heed only the worst origins, and
+            one near 0 every lucky hit.
+    """
+
+    def __init__(
+        self, series: Array, origins: int = 128, steps: int = STEPS, power: float = 0.5
+    ) -> None:
+        cut = fitting_length(len(series))
         self.fitting = series[:cut]
         self.series = series
-        self._steps = min(STEPS, (len(series) - cut) // 2)
+        self._steps = min(steps, (len(series) - cut) // 2)
+        self._power = power
         self._origins = cut + spread_out(len(series) - cut - self._steps + 1, origins)
 
     def losses(self, model: Model) -> Array:
         """For each origin, a smooth count of the steps forecast well, negated.
 
-        A step counts by the root of the worst error so far: the error itself would heed only the
-        worst origins, and its logarithm every lucky hit.
+        Each step counts by the worst error so far.
         """
         pasts = self.series[(self._origins[:, None] + np.arange(-model.span, 0)).clip(0)]
         worst = np.full(len(pasts), EXACT)
@@ -39,7 +62,7 @@ class Holdout:
             for lead, guess in zip(range(self._steps), model.run(pasts), strict=False):
                 error = abs(guess - self.series[self._origins + lead]).max(axis=1)
                 worst = np.fmin(np.maximum(worst, error), LOST)
-                total += np.sqrt(worst / LOST) - 1
+                total += (worst / LOST) ** self._power - 1
                 if worst.min() == LOST:
                     break
         return total

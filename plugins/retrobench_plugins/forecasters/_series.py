@@ -12,6 +12,7 @@ Array = NDArray[Any]
 Count = Annotated[int, Field(ge=1)]
 
 MIN_SAMPLES = 32
+SHORTEST = 16  # for the methods that hold no samples back
 MAX_SAMPLES = 10_000
 
 
@@ -51,6 +52,12 @@ def bounded(values: Array, limit: float) -> Array:
 def spread_out(count: int, most: int) -> Array:
     """At most `most` of the indices below `count`, evenly spaced."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+
+
+def scattered(count: int, most: int) -> Array:
+    """At most `most` of the indices below `count`, spaced so unevenly that they fit no period."""
+    golden = (5**0.5 - 1) / 2
+    return np.sort(np.argsort(np.arange(count) * golden % 1)[:most])
 
 
 @dataclass(frozen=True)

@@ -1,38 +1,138 @@
-"""One forecaster for any series."""
+"""One forecaster for any series: the shipped ones, weighed on the end of the training part."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from retrobench import Context
-from retrobench_plugins.forecasters._series import Array, Scale, spread_out, training_part
+from retrobench import Context, Forecaster
+from retrobench_plugins.forecasters._backtest import Backtest, nearest_symbols
+from retrobench_plugins.forecasters._selection import shares
+from retrobench_plugins.forecasters._series import MIN_SAMPLES, Array, Scale, training_part
+from retrobench_plugins.forecasters._smooth_forecaster import SmoothForecaster
 from retrobench_plugins.forecasters.analogue import Analogue
 from retrobench_plugins.forecasters.baselines import Mean, Persistence
+from retrobench_plugins.forecasters.esn import EchoState
+from retrobench_plugins.forecasters.ets import ExponentialSmoothing
 from retrobench_plugins.forecasters.fft import Fourier
 from retrobench_plugins.forecasters.kernel import KernelRidge
+from retrobench_plugins.forecasters.linear import Linear
+from retrobench_plugins.forecasters.parrot import Parrot
 from retrobench_plugins.forecasters.polynomial import Polynomial
+from retrobench_plugins.forecasters.random_features import RandomFeatures
+
+
+class Member(NamedTuple):
+    build: Callable[[], Forecaster]
+    odds: float
+    """Its weight before the back-test. On a short series, a flexible model often wins by luck."""
+    most_columns: float = np.inf
+    """With more columns than this it is too slow to try."""
+
+
+MEMBERS = {
+    "persistence": Member(Persistence, 0.05),
+    "mean": Member(Mean, 0.05),
+    "fft": Member(Fourier, 0.02),
+    "linear": Member(Linear, 0.4),
+    "ets": Member(ExponentialSmoothing, 1, most_columns=20),
+    "parrot": Member(Parrot, 0.01),
+    "analogue": Member(Analogue, 0.01, most_columns=6),
+    "polynomial": Member(Polynomial, 0.02, most_columns=6),
+    "kernel": Member(KernelRidge, 0.02),
+    "random-features": Member(RandomFeatures, 0.02),
+    "esn": Member(EchoState, 0.01),
+}
+PERFECT = 1e-10  # a back-test with no larger error cannot be bettered
+CLEAN = 1e-4  # a smaller error at the first step shows that the data have next to no noise
+FAR_AHEAD = 0.5  # a lead in loss over `linear` that another linear model will not make up
 
 
 class Auto:
-    """The shipped forecaster that does best on the end of the training part."""
+    """Tries the shipped forecasters on the training part, and averages those that do best.
+
+    Attributes:
+        chosen: After `fit`, the name of each forecaster in use and its mean weight, largest first.
+    """
 
     cacheable = True
 
     def fit(self, train: Array, context: Context) -> None:
         train = training_part(train)
-        cut = len(train) - len(train) // 4
-        steps, radius = min(64, len(train) // 8), Scale.of(train).radius
-        origins = cut + spread_out(len(train) - cut - steps + 1, 16)
-        losses = {}
-        for member in (Mean, Persistence, Fourier, Analogue, Polynomial, KernelRidge):
-            forecaster = member()
-            try:
-                forecaster.fit(train[:cut], context)
-            except ValueError:  # too short for this member
-                continue
-            misses = [forecaster.predict(train[:o], steps) - train[o : o + steps] for o in origins]
-            worst = np.maximum.accumulate(abs(misses / radius).max(axis=2), axis=1)
-            losses[member] = np.log(np.fmin(worst, 2) + 1e-16).mean()
-        self._chosen = min(losses, key=losses.__getitem__)()
-        self._chosen.fit(train, context)
+        self._alphabet, self._scale = context.alphabet, Scale.of(train)
+        backtest = Backtest(train, context.alphabet)
+        self._members: dict[str, Forecaster] = {}
+        for name in self._worth_trying(backtest):
+            if train.shape[1] <= MEMBERS[name].most_columns:
+                self._members[name] = _rehearsed(name, train, backtest.cut, context)
+                backtest.add(name, self._members[name])
+        self._weights = _weights(backtest, symbols=bool(context.alphabet))
+        self._members = {name: self._members[name] for name in self._weights}
+        for member in self._members.values():
+            if isinstance(member, SmoothForecaster):
+                member.finish()
+            else:
+                member.fit(train, context)
+        means = {name: float(weights.mean()) for name, weights in self._weights.items()}
+        self.chosen = dict(sorted(means.items(), key=lambda item: -item[1]))
 
     def predict(self, history: Array, steps: int) -> Array:
-        return self._chosen.predict(history, steps)
+        total = np.zeros((steps, history.shape[1]))
+        for name, member in self._members.items():
+            forecast = self._tamed(np.asarray(member.predict(history, steps)), history)
+            total += self._weights[name] * forecast
+        return nearest_symbols(total, self._alphabet) if self._alphabet else total
+
+    def _worth_trying(self, backtest: Backtest) -> Iterator[str]:
+        """The members in turn, leaving out those that the results so far show cannot win."""
+        yield from ("persistence", "mean", "fft", "linear")
+        if backtest.cut >= MIN_SAMPLES:
+            yield "parrot"
+            if min(errors.max() for errors in backtest.errors.values()) <= PERFECT:
+                return
+            yield "polynomial"
+            polynomial = self._members.get("polynomial")
+            if isinstance(polynomial, Polynomial) and polynomial.exact:
+                return
+            yield "kernel"
+            if min(np.median(errors[:, 0]) for errors in backtest.errors.values()) < CLEAN:
+                yield "random-features"
+            else:
+                yield from ("analogue", "esn")
+        losses = backtest.losses()
+        if (losses["linear"] - np.min(list(losses.values()), axis=0)).min() < FAR_AHEAD:
+            yield "ets"
+
+    def _tamed(self, forecast: Array, history: Array) -> Array:
+        """A forecast that runs away is replaced, from where it leaves the data, by their mean."""
+        if np.isfinite(forecast).all():
+            return forecast
+        with np.errstate(all="ignore"):
+            inside = (abs(self._scale.apply(forecast)) <= 1.5).all(axis=1)
+        kept = np.logical_and.accumulate(inside)[:, None]
+        return np.where(kept, forecast, history[-len(forecast) :].mean(axis=0))
+
+
+def _rehearsed(name: str, train: Array, cut: int, context: Context) -> Forecaster:
+    """A member that is fitted to the samples before `cut`."""
+    member = MEMBERS[name].build()
+    if isinstance(member, SmoothForecaster):  # its search is too dear to be made twice
+        member.rehearse(train, context)
+    else:
+        member.fit(train[:cut], context)
+    return member
+
+
+def _weights(backtest: Backtest, symbols: bool) -> dict[str, Array]:
+    """For each member with any weight, its weight in each column.
+
+    The longer the back-test, the more its losses count against the odds given beforehand.
+    """
+    losses = backtest.losses()
+    trust = np.sqrt(backtest.held_back)
+    evidence = np.array(
+        [np.log(MEMBERS[name].odds) - trust * each for name, each in losses.items()]
+    )
+    # An average of symbols means nothing, so there the best member stands alone.
+    weights = np.eye(len(losses))[:, evidence.argmax(axis=0)] if symbols else shares(evidence)
+    return {name: each for name, each in zip(losses, weights, strict=True) if each.any()}

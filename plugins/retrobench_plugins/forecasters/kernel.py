@@ -1,28 +1,37 @@
-"""Kernel ridge regression, for measured series that no polynomial fits."""
+"""Kernel ridge regression, to the precision that the data allow."""
 
-from collections.abc import Callable
+from typing import ClassVar
 
 import numpy as np
-from scipy.spatial.distance import cdist
+from scipy.linalg import cho_factor, cho_solve
 
-from retrobench import Context
-from retrobench_plugins.forecasters._closed_loop import Autoregression, Model
-from retrobench_plugins.forecasters._delay_forecaster import DelayForecaster
-from retrobench_plugins.forecasters._embedding import Embedding
-from retrobench_plugins.forecasters._selection import Holdout
-from retrobench_plugins.forecasters._series import Array, Count, spread_out
-
-WIDTH = 0.3  # of the kernel, as a share of the spread of the delay vectors
-RIDGES = (1.0, 1e-2, 1e-4, 1e-6)
-SCREENING_CENTRES = 400  # for choosing the embedding
-SCREENING_RIDGE = 1e-4
-ORIGINS = 256
+from retrobench_plugins.forecasters._climb import Ladders, Setting
+from retrobench_plugins.forecasters._ridge import ridge_solution
+from retrobench_plugins.forecasters._series import Array, Count
+from retrobench_plugins.forecasters._smooth_forecaster import Function, SmoothForecaster
 
 
-class KernelRidge(DelayForecaster):
-    """A sum of Matérn kernels, centred on delay vectors of the training part."""
+class KernelRidge(SmoothForecaster):
+    """A sum of kernels, centred on the delay vectors of the training part, for the next increment.
+
+    Args:
+        lags: The samples in a delay vector. By default they are chosen.
+        delay: The steps between those samples. By default it is chosen.
+        centres: How many delay vectors are centres in a long series. With up to twice as many
+            examples every one is a centre, which is quicker to solve.
+    """
 
     cacheable = True
+
+    LADDERS: ClassVar[Ladders] = {
+        "width": (0.125, 0.25, 0.5, 1, 2, 4, 8),
+        "ridge": (1e-13, 1e-11, 1e-9, 1e-7, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1, 10),
+        "fading": (0.01, 0.1, 1),
+        "whitening": (0, 0.3, 0.6),
+        "rough": (False, True),
+    }
+    SCREENED = ((2, 1e-11), (1, 1e-7), (1, 1e-4), (0.5, 1e-2))
+    TRIALS = 20
 
     def __init__(
         self, lags: Count | None = None, delay: Count | None = None, centres: Count = 2000
@@ -30,31 +39,61 @@ class KernelRidge(DelayForecaster):
         super().__init__(lags, delay)
         self.centres = centres
 
-    def _learn(self, series: Array, candidates: list[Embedding], context: Context) -> Model:
-        holdout, few = Holdout(series, ORIGINS), min(self.centres, SCREENING_CENTRES)
-        embedding = holdout.best(
-            candidates, lambda each: _fitter(holdout.fitting, each, few)(SCREENING_RIDGE)
-        )
-        ridge = holdout.best(RIDGES, _fitter(holdout.fitting, embedding, self.centres))
-        return _fitter(series, embedding, self.centres)(ridge)
+    def _regression(self, points: Array, targets: Array, setting: Setting) -> Function:
+        if len(points) <= 2 * self.centres:
+            kernels = _kernels(points, setting.rough)
+            weights = cho_solve(
+                (_root(kernels, points, setting.ridge), False), targets, check_finite=False
+            )
+        else:
+            centres = _far_apart(points, self.centres)
+            kernels = _kernels(centres, setting.rough)
+            penalty = np.sqrt(setting.ridge) * np.triu(_root(kernels, centres, 1e-13))
+            weights = ridge_solution(kernels(points), targets, penalty)
+        return lambda batch: kernels(batch) @ weights
 
 
-def _fitter(series: Array, embedding: Embedding, count: int) -> Callable[[float], Model]:
-    """From a ridge to its model. The work that all ridges share is done once."""
-    vectors, targets = embedding.examples(series)
-    width = WIDTH * np.sqrt(vectors.var(axis=0).sum()) or 1
-    centres = np.unique(vectors[spread_out(len(vectors), count)], axis=0)
+def _kernels(centres: Array, rough: bool) -> Function:
+    """From points to point × centre values: Matérn's 5/2 kernel if rough, or else 1 / (1 + r²)."""
+    # One product of matrices gives every squared distance.
+    right = np.vstack(
+        [-2 * centres.T, np.ones(len(centres)), (centres**2).sum(axis=1) + (not rough)]
+    )
 
-    def kernels(batch: Array) -> Array:
-        distances = cdist(batch, centres) / width
+    def kernels(points: Array) -> Array:
+        left = np.ones((len(points), len(right)))
+        left[:, :-2], left[:, -2] = points, (points**2).sum(axis=1)
+        values = left @ right
+        if not rough:
+            return np.reciprocal(values, out=values)
+        distances = np.sqrt(np.abs(values, out=values), out=values)
         return (1 + distances * (1 + distances / 3)) * np.exp(-distances)
 
-    level, features, penalty = targets.mean(axis=0), kernels(vectors), kernels(centres)
-    gram, cross = features.T @ features, features.T @ (targets - level)
-    gram[np.diag_indices_from(gram)] *= 1 + 1e-12  # centres may all but coincide
+    return kernels
 
-    def fitted(ridge: float) -> Model:
-        weights = np.linalg.solve(gram + ridge * penalty, cross)
-        return Autoregression(embedding, lambda batch: kernels(batch) @ weights + level)
 
-    return fitted
+def _root(kernels: Function, centres: Array, ridge: float) -> Array:
+    """In its upper triangle, the Cholesky factor of the kernel matrix plus the ridge.
+
+    Rounding can make a tiny ridge too small for a factor to exist, and then it is raised.
+    """
+    while True:
+        matrix = kernels(centres)
+        matrix.flat[:: len(matrix) + 1] += ridge
+        try:
+            return cho_factor(matrix.T, overwrite_a=True, check_finite=False)[0]
+        except np.linalg.LinAlgError:
+            ridge *= 10
+
+
+def _far_apart(points: Array, count: int) -> Array:
+    """Each next point is the farthest from those before, so that rare excursions get centres."""
+    squares, nearest = (points**2).sum(axis=1), np.full(len(points), np.inf)
+    chosen = [0]
+    while len(chosen) < count:
+        last = chosen[-1]
+        np.minimum(nearest, squares - 2 * (points @ points[last]) + squares[last], out=nearest)
+        if nearest.max() < 1e-12:  # the series repeats, and every point has a centre
+            break
+        chosen.append(int(nearest.argmax()))
+    return points[chosen]

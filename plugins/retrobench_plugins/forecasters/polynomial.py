@@ -28,6 +28,11 @@ class Polynomial(DelayForecaster):
         super().__init__(lags, delay)
         self.degree = degree
 
+    @property
+    def exact(self) -> bool:
+        """Whether the fitted polynomial leaves nothing but rounding unexplained."""
+        return self._exact is not None
+
     def fit(self, train: Array, context: Context) -> None:
         self._exact: Shape | None = None
         super().fit(train, context)
