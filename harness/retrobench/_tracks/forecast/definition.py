@@ -1,7 +1,8 @@
 """The forecast track."""
 
+from retrobench._tracks.forecast.cases import Case
 from retrobench._tracks.forecast.charts import charts
-from retrobench._tracks.forecast.planning import SCORING_VERSION, Case, plan
+from retrobench._tracks.forecast.planning import SCORING_VERSION, plan
 from retrobench._tracks.forecast.records import SCHEMA, score_fields
 from retrobench._tracks.forecast.scoring import SCORING
 from retrobench._tracks.track import Track

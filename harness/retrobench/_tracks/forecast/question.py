@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from retrobench._contract.series import Series
 from retrobench._maps.dynamics import Floats
+from retrobench._maps.lyapunov import lyapunov_spectrum
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest, generator
 
@@ -35,8 +36,20 @@ class Record:
     @cached_property
     def rough_digest(self) -> str:
         """Blind to the last bits of the values, which may differ from machine to machine."""
-        values = self.series.values
-        return _digest(np.rint(values / (abs(values).max() or 1) * 2**20 + 0.1).astype("<i4"))
+        return _rough_digest(self.series.values)
+
+    @cached_property
+    def trajectory(self) -> str:
+        """The same for a series and for its first column alone, whose scores share their luck."""
+        return _rough_digest(self.series.values[:, :1])
+
+    @cached_property
+    def lyapunov(self) -> float | None:
+        """The largest exponent, as the series states it or its map gives it, if it is positive."""
+        series, exponent = self.series, self.series.lyapunov
+        if exponent is None and series.dynamics:
+            exponent = round(float(lyapunov_spectrum(series.dynamics, series.values)[0]), 9)
+        return float(exponent) if exponent and 0 < exponent < np.inf else None
 
     @cached_property
     def exact_digest(self) -> str:
@@ -48,11 +61,18 @@ class Question:
     taught: Record
     tested: Record
     split: int
+    """Where the training part ends."""
     origins: NDArray[np.intp]
     steps: int
     noise: float
     tolerance: float
     repeat: int
+    taught_from: int = 0
+    """Where the training part begins, which is past 0 for the shorter ones of a list."""
+    tested_from: int = 0
+    """The same for the history that `predict` is given."""
+    context: int | None = None
+    stated_lyapunov: float | None = None
 
     def __str__(self) -> str:
         return self.tested.spec.label
@@ -61,7 +81,9 @@ class Question:
     def identity(self) -> str:
         data = (self.taught.rough_digest, self.tested.rough_digest, self.taught.series.alphabet)
         noise = self.noise and (self.noise, self.taught.seed)
-        return digest(data, self.split, self.origins.tolist(), self.steps, noise, self.repeat)
+        seen = (data, self.split, self.origins.tolist(), self.steps, noise, self.repeat)
+        cuts = (self.taught_from, self.tested_from, self.context)
+        return digest(*seen, *(cuts if any(cuts) else ()))
 
     @cached_property
     def magnitude(self) -> str:
@@ -74,7 +96,7 @@ class Question:
     @property
     def key(self) -> str:
         data = (self.taught.exact_digest, self.tested.exact_digest, self.tested.spec.identity)
-        return digest(self.identity, data, self.tolerance)
+        return digest(self.identity, data, self.tolerance, self.stated_lyapunov)
 
     @property
     def plugins(self) -> Sequence[Spec]:
@@ -91,6 +113,10 @@ class Question:
     def allowance(self, method: Spec) -> float:
         copied = len(self.origins) * self.memory / 10
         return 1 + copied / 5e8 + 1e-4 * len(self.origins)
+
+
+def _rough_digest(values: Floats) -> str:
+    return _digest(np.rint(values / (abs(values).max() or 1) * 2**20 + 0.1).astype("<i4"))
 
 
 def _digest(values: NDArray[np.generic]) -> str:

@@ -1,5 +1,6 @@
 """A forecast question in a worker: calling a forecaster strictly out of sample."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 from retrobench._clock import uncharged
 from retrobench._contract.forecasters import Context
 from retrobench._maps.dynamics import Floats
-from retrobench._maps.lyapunov import lyapunov_spectrum
 from retrobench._suite.plan import Invalid, Row, Skipped
 from retrobench._table import Table
 from retrobench._tracks.forecast.question import SHORTEST_HISTORY, Question
@@ -25,29 +25,28 @@ class Session:
         clean = question.taught.series.values[: question.split]
         self._alphabet = question.taught.series.alphabet
         self._scale = np.where(np.ptp(clean, axis=0) > 0, np.ptp(clean, axis=0), 1)
-        self._train = question.taught.observed(question.noise, question.repeat)[: question.split]
+        taught = question.taught.observed(question.noise, question.repeat)
+        self._train = taught[question.taught_from : question.split]
         self._observed = question.tested.observed(question.noise, question.repeat)
         self._truth = question.tested.series.values[
             question.origins[:, None] + np.arange(question.steps)
         ]
-        first = max(SHORTEST_HISTORY, question.split // 4)
-        self._train_origins = np.linspace(first, question.split - 1, len(question.origins)).astype(
-            int
-        )
-        self._train_truth = clean[self._train_origins, None]
-        self._forecasts: Floats = np.empty((0, 0, 0))
+        length = len(self._train)
+        first = max(SHORTEST_HISTORY, length // 4)
+        self._train_origins = np.linspace(first, length - 1, len(question.origins)).astype(int)
+        self._train_truth = clean[question.taught_from + self._train_origins, None]
+        self._forecasts: Floats = np.empty(0)
 
     @property
-    def raw_answer(self) -> list[Any]:
-        """The last method's forecasts."""
-        return _listed(self._forecasts)
+    def raw_answer(self) -> bytes:
+        """A digest of the last method's forecasts."""
+        return hashlib.sha256(self._forecasts.data).digest()
 
     def facts(self) -> list[Row]:
         question, series = self._question, self._question.tested.series
-        exponent, reference = None, [None] * len(question.origins)
+        exponent = question.stated_lyapunov or question.tested.lyapunov
+        reference = [None] * len(question.origins)
         if series.dynamics:
-            largest = float(lyapunov_spectrum(series.dynamics, series.values)[0])
-            exponent = round(largest, 9) if 0 < largest < np.inf else None
             forecasts = reference_forecasts(
                 series.dynamics, self._observed, question.origins, question.steps, question.noise
             )
@@ -62,9 +61,14 @@ class Session:
         if hasattr(method, "fit"):
             method.fit(self._train.copy(), context)
         origins, again = np.unique(self._train_origins, return_inverse=True)
-        recalled = _forecasts(method, self._train, origins, 1)[again]
+        question, first = self._question, self._question.tested_from
+        recalled = _forecasts(method, self._train, origins, 1, question.context)[again]
         self._forecasts = _forecasts(
-            method, self._observed, self._question.origins, self._question.steps
+            method,
+            self._observed[first:],
+            question.origins - first,
+            question.steps,
+            question.context,
         )
         with uncharged():
             test = self._measured(self._forecasts, self._truth)
@@ -127,11 +131,13 @@ class Session:
         }
 
 
-def _forecasts(method: Any, observed: Floats, origins: NDArray[np.intp], steps: int) -> Floats:
+def _forecasts(
+    method: Any, observed: Floats, origins: NDArray[np.intp], steps: int, context: int | None
+) -> Floats:
     forecasts = np.empty((len(origins), steps, observed.shape[1]))
     for forecast, origin in zip(forecasts, origins, strict=True):
         with uncharged():
-            history = observed[:origin].copy()
+            history = observed[:origin][-(context or origin) :].copy()
         forecast[:] = _checked(method.predict(history, steps), forecast.shape)
     return forecasts
 
