@@ -73,7 +73,8 @@ def made_up(ranks, *, m=1024, random=False, fields=None):
             name = f"{n}-{index}"
             facts = {"problem": name, "question": name, "draw": str(index)}
             facts |= {"cell": f"tent n={n} listed", "map": "tent", "n": n, "family": "listed"}
-            facts |= {"noise": 0.0, "observation_noise": 0.0, "digits": 30, "branches": 2}
+            facts |= {"noise": 0.0, "observation_noise": 0.0, "digits": 30}
+            facts |= {"branches": 2 if 2**n >= m else m}
             facts |= {"start": str(index), "start_values": [index / len(first)], "m": m}
             facts |= {"floor": None, "floor_log2_rank": None, "distance": 0.0}
             problems.append(problem := SCHEMA.problem(**facts))

@@ -1,4 +1,7 @@
+import contextlib
 import socket
+import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -26,6 +29,12 @@ def saboteur(problem, candidates):
 def retrobench_rankers():
     return {"saboteur": saboteur, "exits": lambda problem, candidates: os._exit(1)}
 """
+LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "worker_dashboard_address": "127.0.0.1:0",
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_local_run(write):
@@ -39,16 +48,40 @@ def test_a_cluster_that_loses_a_worker_gives_the_rows_of_a_local_run(write):
     }
     local = retrobench.run(suite, cache=False, **options)
     write("armed", "")
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": "127.0.0.1:0",
-    }
-    loopback["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}
-    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as running:
+    with LocalCluster(n_workers=2, threads_per_worker=1, **LOOPBACK) as running:
         remote = retrobench.run(suite, scheduler=running.scheduler_address, **options)
     assert not Path("armed").exists()
     assert timeless(remote) == timeless(local)
+
+
+def test_a_worker_in_another_folder_reads_our_files_and_losing_the_last_one_is_an_error(
+    write, monkeypatch, caplog
+):
+    def reads(problem, candidates):
+        if Path("wait").exists():
+            Path("waiting").touch()
+            time.sleep(100)
+        return int(Path("sign.txt").read_text()) * candidates.values[:, 0]
+
+    def desert():
+        while not Path("waiting").exists():
+            time.sleep(0.05)
+        running.scale(0)
+
+    write("sign.txt", "+1")
+    write("elsewhere/sign.txt", "-1")
+    options = {"add": reads, "only": "reads", "cache": False}
+    local = retrobench.run(write("s.toml", SMALL), **options)
+    with contextlib.chdir("elsewhere"):
+        running = LocalCluster(n_workers=1, threads_per_worker=1, **LOOPBACK)
+    with running:
+        options["scheduler"] = running.scheduler_address
+        assert timeless(retrobench.run("s.toml", **options)) == timeless(local)
+        monkeypatch.setattr(cluster, "_DESERTED_SECONDS", 3)
+        write("wait", "")
+        threading.Thread(target=desert, daemon=True).start()
+        with pytest.raises(retrobench.HarnessError, match="no workers left"):
+            retrobench.run("s.toml", **options)
 
 
 def test_a_scheduler_that_does_not_answer(write, monkeypatch):

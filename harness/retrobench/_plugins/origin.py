@@ -1,19 +1,15 @@
 """Where a plugin's source is, and which versions of everything else are installed."""
 
-import ast
 import contextlib
 import importlib.util
 import sys
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
 from retrobench._plugins.content import Content
-
-FILE_MODULE_PREFIX = "retrobench_file_"
-"""How the name of the module that is made of a `--plugin` file begins."""
+from retrobench._plugins.loose import FILE_MODULE_PREFIX, with_helpers
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class Origin:
         """Every file of a package; or a single file, with the modules beside it that it imports."""
         if self.path is None:
             return None
-        content = Content([self.path] if self.path.is_dir() else _with_helpers(self.path))
+        content = Content([self.path] if self.path.is_dir() else with_helpers(self.path))
         for file in content.files:
             _drop_outdated_bytecode(file)
         return content
@@ -98,30 +94,6 @@ def _top_level(module: str) -> Path | None:
                 Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
             )
     return None
-
-
-def _with_helpers(file: Path) -> list[Path]:
-    """A module, and the modules and packages in its folder that it imports, directly or not."""
-    found = [file]
-    if file.parent.name in ("site-packages", "dist-packages"):
-        return found  # Its neighbours there are libraries, which count by their versions.
-    for path in found:
-        for source in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
-            for name in _imported_names(source):
-                beside = (file.parent / f"{name}.py", file.parent / name)
-                found += [each for each in beside if each.exists() and each not in found]
-    return found
-
-
-def _imported_names(source: Path) -> Iterator[str]:
-    """The first part of each name that a file imports, inside its functions too."""
-    with contextlib.suppress(OSError, SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(source.read_bytes())):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                names = [node.module] if node.module else [alias.name for alias in node.names]
-                yield from (name.partition(".")[0] for name in names)
 
 
 def _drop_outdated_bytecode(file: Path) -> None:

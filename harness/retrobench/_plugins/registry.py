@@ -5,7 +5,6 @@ import logging
 import pkgutil
 import re
 import sys
-import types
 from collections.abc import Iterable, Iterator, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -18,8 +17,8 @@ import pluggy
 
 from retrobench._errors import InputError, summary, unknown
 from retrobench._plugins.hooks import GROUP, KINDS, Hooks
-from retrobench._plugins.origin import FILE_MODULE_PREFIX, Origin
-from retrobench._seeds import digest
+from retrobench._plugins.loose import helpers_importable, import_file
+from retrobench._plugins.origin import Origin
 
 log = logging.getLogger("retrobench")
 
@@ -52,10 +51,14 @@ class Registry:
         self.files = tuple(dict.fromkeys(Path(file).expanduser().resolve() for file in files))
         self.broken: list[str] = []
         """What is wrong with each installed plugin that could not be used."""
+        self._offers: dict[str, dict[str, list[Offer]]] = {kind: {} for kind in KINDS}
+        self._has_loaded = False
 
     def entries(self, kind: str) -> dict[str, list[Offer]]:
         """For each name, every plugin that claims it."""
-        return self._entries[kind]
+        if not self._has_loaded:
+            self._load_installed()
+        return self._offers[kind]
 
     def find(self, kind: str, name: str) -> Offer:
         claims = self.entries(kind).get(name, [])
@@ -74,39 +77,25 @@ class Registry:
         """Makes this the registry that names are looked up in, and reports broken plugins."""
         token = _current.set(self)
         try:
-            if self.files:
-                self.entries("map")  # a file that was asked for and is broken is an error now
-            yield self
+            with helpers_importable(self.files):
+                for file in self.files:
+                    self._add(_offers_of_file(file))
+                yield self
         finally:
             _current.reset(token)
 
-    @cached_property
-    def _entries(self) -> dict[str, dict[str, list[Offer]]]:
-        offered: list[Offer] = []
-        modules = set()
-        for point in metadata.entry_points(group=GROUP):
-            if point.value not in modules:
-                modules.add(point.value)
-                origin = Origin.of_entry_point(point)
-                try:
-                    offered += _offers(point.load, origin)
-                except InputError as error:
-                    self.broken.append(str(error))
-                    log.warning("%s", error)
-        for file in self.files:
-            if not file.is_file():
-                raise InputError(f"there is no plugin file {file}")
-            offers = _offers(partial(_import_file, file), Origin.of_file(file))
-            if not offers:
-                raise InputError(
-                    f"{file} offers no plugin; add a function such as `retrobench_rankers`, "
-                    "marked @retrobench.hookimpl, that returns {name: class}"
-                )
-            offered += offers
-        entries: dict[str, dict[str, list[Offer]]] = {kind: {} for kind in KINDS}
-        for entry in offered:
-            entries[entry.kind].setdefault(entry.name, []).append(entry)
-        return entries
+    def _load_installed(self) -> None:
+        self._has_loaded = True  # A plugin that builds another as it is imported comes back here.
+        for point in {each.value: each for each in metadata.entry_points(group=GROUP)}.values():
+            try:
+                self._add(_offers(point.load, Origin.of_entry_point(point)))
+            except InputError as error:
+                self.broken.append(str(error))
+                log.warning("%s", error)
+
+    def _add(self, offers: Iterable[Offer]) -> None:
+        for offer in offers:
+            self.entries(offer.kind).setdefault(offer.name, []).append(offer)
 
 
 _current: ContextVar[Registry] = ContextVar("registry")
@@ -152,17 +141,13 @@ def _importing() -> contextlib.AbstractContextManager[object]:
     return contextlib.redirect_stdout(sys.stderr)
 
 
-def _import_file(file: Path) -> types.ModuleType:
-    """Runs a plugin file as a module that can import the modules beside it."""
-    # Bytecode is checked by size and whole second, so a quick edit of a helper could be missed.
-    sys.dont_write_bytecode = True
-    if str(file.parent) not in sys.path:
-        sys.path.append(str(file.parent))
-    module = types.ModuleType(FILE_MODULE_PREFIX + digest(str(file), length=12))
-    module.__file__ = str(file)
-    sys.modules[module.__name__] = module
-    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
-    return module
+def _offers_of_file(file: Path) -> list[Offer]:
+    if offers := _offers(partial(import_file, file), Origin.of_file(file)):
+        return offers
+    raise InputError(
+        f"{file} offers no plugin; add a function such as `retrobench_rankers`, "
+        "marked @retrobench.hookimpl, that returns {name: class}"
+    )
 
 
 def _import_failure(error: BaseException, origin: Origin) -> str:
