@@ -112,7 +112,7 @@ def test_a_copy_of_a_project_shares_answers_until_its_helper_is_edited(rerun, wr
 
 def test_two_plugin_files_whose_helpers_have_one_name_are_refused(rerun):
     shutil.copytree("lab", "copy")
-    with pytest.raises(retrobench.InputError, match="would find .*lab.helpers first"):
+    with pytest.raises(retrobench.InputError, match=r"would find .*lab.helpers first"):
         rerun(plugins=["lab/my.py", "copy/my.py"])
 
 
