@@ -1,5 +1,6 @@
 """Small suites, and results made up for the analysis to read."""
 
+import subprocess
 import zlib
 from pathlib import Path
 
@@ -32,6 +33,12 @@ def run(methods, *, seed=0, train=None, options=None, **case):
     suite |= {"track": "forecast"} if "series" in case else {}
     suite |= {"train": train} if train else {}
     return retrobench.run(suite, **{"cache": False, "jobs": 1} | (options or {}))
+
+
+def git(*arguments, cwd=None):
+    settings = ["user.name=test", "user.email=test@example.org", "commit.gpgsign=false"]
+    command = ["git", *(word for each in settings for word in ("-c", each)), *arguments]
+    return subprocess.check_output(command, cwd=cwd, text=True).strip()
 
 
 def example(map, n, start, **case):

@@ -1,5 +1,4 @@
 import json
-import subprocess
 from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
@@ -7,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import retrobench
-from support import ROOT, SMALL, made_up, overall
+from support import ROOT, SMALL, git, made_up, overall
 
 RANKS = {"a": {5: [1, 2, 3], 6: [4, 5, 6]}, "b": {5: [9, 9, 9], 6: [7, 8, 9]}}
 
@@ -176,17 +175,6 @@ def test_a_run_records_its_date_commit_libraries_and_credit(write):
             import mpmath  # noqa: F401
 
             return candidates.values[:, 0]
-
-    def git(*arguments):
-        identity = [
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.org",
-            "-c",
-            "commit.gpgsign=false",
-        ]
-        return subprocess.check_output(["git", *identity, *arguments], text=True).strip()
 
     def header():
         options = {"add": Signed, "only": "random", "url": "https://example.org/signed"}

@@ -2,12 +2,15 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import retrobench
-from support import ROOT
+from retrobench._scaffold import source
+from support import ROOT, git
 
 
 def installed(package):
@@ -58,3 +61,51 @@ def test_new_refuses_and_writes_nothing(kind, name, message, write):
     with pytest.raises(retrobench.InputError, match=message):
         retrobench.new(kind, name)
     assert sorted(map(str, Path().rglob("*"))) == ["taken", "taken/notes.txt"]
+
+
+def requirement_when_installed_from(monkeypatch, recorded):
+    distribution = SimpleNamespace(read_text=lambda name: recorded and json.dumps(recorded))
+    monkeypatch.setattr(source, "metadata", SimpleNamespace(distribution=lambda name: distribution))
+    folder = retrobench.new("ranker", "mine", f"package-{len(list(Path().iterdir()))}")
+    assert "vars." not in (folder / ".github/workflows/ci.yml").read_text()
+    return tomllib.loads((folder / "pyproject.toml").read_text())["project"]["dependencies"][-1]
+
+
+def test_a_new_package_installs_retrobench_from_where_this_copy_came_from(monkeypatch):
+    vcs = {"url": "https://example.org/r.git", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
+    assert (
+        requirement_when_installed_from(monkeypatch, vcs)
+        == "retrobench @ git+https://example.org/r.git@abc"
+    )
+    wheel = {"url": "file:///wheels/r.whl", "archive_info": {}}
+    assert (
+        requirement_when_installed_from(monkeypatch, wheel) == "retrobench @ file:///wheels/r.whl"
+    )
+    with pytest.raises(retrobench.InputError, match="--source"):
+        requirement_when_installed_from(monkeypatch, None)
+
+
+@pytest.mark.parametrize(
+    "origin",
+    [
+        "https://me:token@example.org/o/r.git",
+        "git@example.org:o/r.git",
+        "ssh://git@example.org:22/o/r.git",
+    ],
+)
+def test_a_clone_stands_for_its_origin_once_it_is_pushed(monkeypatch, write, origin):
+    write("clone/file", "")
+    for command in (
+        ["init", "-q"],
+        ["add", "."],
+        ["commit", "-qm", "Begin"],
+        ["remote", "add", "origin", origin],
+    ):
+        git(*command, cwd="clone")
+    recorded = {"url": Path("clone").resolve().as_uri(), "dir_info": {}}
+    assert (
+        requirement_when_installed_from(monkeypatch, recorded) == f"retrobench @ {recorded['url']}"
+    )
+    git("update-ref", "refs/remotes/origin/main", "HEAD", cwd="clone")
+    published = f"git+https://example.org/o/r.git@{git('rev-parse', 'HEAD', cwd='clone')}"
+    assert requirement_when_installed_from(monkeypatch, recorded) == f"retrobench @ {published}"

@@ -171,3 +171,10 @@ def test_a_strangers_map_gets_the_fast_path_and_is_a_series_at_once():
 def test_asking_for_help_imports_no_numerical_library():
     code = "import sys, retrobench._cli; print({'numpy', 'pydantic', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_listing_every_kind_imports_no_heavy_library():
+    code = "import sys, retrobench; print(retrobench.catalogue()); print({'sklearn', 'jax', 'statsmodels'} & set(sys.modules))"
+    listing = subprocess.check_output([sys.executable, "-X", "utf8", "-c", code], encoding="utf-8")
+    assert listing.endswith("set()\n")
+    assert retrobench.plugin("ranker", "outlier").__doc__[:20] in listing

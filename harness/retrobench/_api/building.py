@@ -1,6 +1,5 @@
 """Plugins and labelled problems, for use in other code."""
 
-import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from retrobench._plugins.call_syntax import format_call
 from retrobench._plugins.hooks import KINDS, kind_named
 from retrobench._plugins.parameters import Parameters
 from retrobench._plugins.registry import Offer
+from retrobench._plugins.summaries import summary_of
 from retrobench._render.printable import Printable, Tables
 from retrobench._suite.suite import Document, Suite, SuiteSource, View
 from retrobench._table import Table
@@ -27,9 +27,12 @@ def examples(
     seed: int = 0,
     exclude: SuiteSource | None = None,
 ) -> list[Example]:
-    """Labelled problems from cases written as in a suite, drawn as its `[[train]]` ones are.
+    """Builds labelled problems, for training a ranker outside a run.
 
-    None shares its y with a test problem of the suite `exclude`.
+    Args:
+        cases: One case or several, with the keys of a suite's `[[train]]` table.
+        seed: The seed of the starts and the noise.
+        exclude: A suite. No example shares its y with one of that suite's test problems.
     """
     tested = Document.read(exclude) if exclude is not None else Document({}, "", Path.cwd())
     suite = Suite(tested, "", tested.table.get("seed", 0), None, View(), [])
@@ -42,7 +45,13 @@ def examples(
 
 
 def catalogue(kind: str | None = None, *, plugins: PluginFiles = ()) -> Printable:
-    """The plugins of one kind, with their parameters, or of all kinds."""
+    """Lists the plugins that are available.
+
+    Args:
+        kind: One kind of plugin, such as `rankers`, to list with their parameters. By default
+            every kind is listed, without parameters.
+        plugins: Python files that offer plugins which are not installed.
+    """
     with registry.with_files(listed(plugins)) as known:
         tables = []
         for each in [kind_named(kind)] if kind else KINDS:
@@ -57,16 +66,16 @@ def catalogue(kind: str | None = None, *, plugins: PluginFiles = ()) -> Printabl
     return Tables(*tables)
 
 
-def _described(claims: list[Offer], parameters: bool) -> list[str]:
-    entry = claims[0]
+def _described(claims: list[Offer], with_parameters: bool) -> list[str]:
+    kind, name = claims[0].kind, claims[0].name
     try:
-        target = registry.current().find(entry.kind, entry.name).loaded
-        if entry.kind == "suite":
-            return [entry.name, str(Document.read(Path(target)).table.get("description", ""))]
-        text = (inspect.getdoc(target) or "").partition("\n")[0]
-        if parameters and (taken := Parameters(target)).annotations:
-            values = {name: taken.defaults.get(name, "...") for name in taken.annotations}
+        offer = registry.current().find(kind, name)
+        if kind == "suite":
+            return [name, str(Document.read(Path(offer.loaded)).table.get("description", ""))]
+        text = summary_of(offer, imported=with_parameters)
+        if with_parameters and (taken := Parameters(offer.loaded)).annotations:
+            values = {key: taken.defaults.get(key, "...") for key in taken.annotations}
             text += " " + format_call("", values)
     except InputError as error:
         text = f"Unavailable: {error}"
-    return [entry.name, text]
+    return [name, text]

@@ -1,6 +1,7 @@
 """Helping a contributor: writing a new plugin's package, and checking a plugin."""
 
 import inspect
+import re
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from retrobench._plugins.hooks import kind_named
 from retrobench._plugins.spec import as_table, conforms, spec_from
 from retrobench._render.printable import Printable
 from retrobench._scaffold.package import write_package
+from retrobench._scaffold.source import installed_from
 from retrobench._table import Table
 
 _CHECKS = {
@@ -28,7 +30,12 @@ _CHECKS = {
 
 
 class Conformance(Printable):
-    """The outcome of `check`."""
+    """The outcome of `check`.
+
+    Attributes:
+        findings: The result of each check.
+        failures: The findings of the checks that failed.
+    """
 
     def __init__(self, found: dict[str, list[Finding]]) -> None:
         self._found = found
@@ -45,7 +52,13 @@ class Conformance(Printable):
 
 
 def check(plugin: object, *, kind: str | None = None, plugins: PluginFiles = ()) -> Conformance:
-    """Runs the conformance checks, in this process, on a name, a table, a class or a function."""
+    """Runs the conformance checks on a plugin, in this process.
+
+    Args:
+        plugin: A plugin's name, a table with `use`, a class or a function.
+        kind: The kind of plugin, if plugins of several kinds have this name.
+        plugins: Python files that offer plugins which are not installed.
+    """
     with registry.with_files(listed(plugins)) as known:
         kinds = [_checkable(kind)] if kind else _kinds_of(as_table(plugin)["use"], known)
         specs = [spec_from(each, plugin) for each in kinds]
@@ -54,12 +67,28 @@ def check(plugin: object, *, kind: str | None = None, plugins: PluginFiles = ())
         )
 
 
-def new(kind: str, name: str, folder: Path | str | None = None) -> Path:
-    """Writes an installable package for a new plugin, and returns its folder."""
+def new(
+    kind: str, name: str, folder: Path | str | None = None, *, source: str | None = None
+) -> Path:
+    """Writes an installable package for a new plugin, and returns its folder.
+
+    Args:
+        kind: The kind of plugin, such as `ranker`.
+        name: The plugin's name, in lower-case words joined by hyphens.
+        folder: Where to write the package. By default it is a new folder with the plugin's name.
+        source: The address that the package installs retrobench from, as pip takes it. By default
+            it is the one that the running copy came from.
+    """
     kind = _checkable(kind)
     if claims := registry.Registry().entries(kind).get(name):
         raise InputError(f"{claims[0].origin.title} already has a {kind} named {name!r}")
-    return write_package(kind, name, Path(folder or name))
+    address = source or installed_from()
+    if not address or not re.fullmatch(r"[a-z+]+://\S+", address):
+        raise InputError(
+            "give --source the address to install retrobench from, "
+            "such as git+https://HOST/OWNER/retrobench@COMMIT"
+        )
+    return write_package(kind, name, Path(folder or name), address)
 
 
 def _checkable(kind: str) -> str:

@@ -1,10 +1,10 @@
 """Where and when a run was made, and what its numbers could depend on besides its plugins."""
 
 import platform
-import subprocess
 import zlib
 from dataclasses import dataclass
 
+from retrobench._git import git
 from retrobench._plugins.origin import installed_versions
 
 _LIBRARIES = (
@@ -17,7 +17,6 @@ _LIBRARIES = (
     "filterpy",
     "pybdm",
 )
-_GIT_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,8 @@ def environment() -> dict[str, str]:
 
 
 def checkout() -> Checkout:
-    try:
-        commit, date = _git("log", "-1", "--no-show-signature", "--format=%H %cI").split()
-        return Checkout(commit, date, bool(_git("status", "--porcelain", "--untracked-files=no")))
-    except (OSError, ValueError, subprocess.SubprocessError):
+    last = git("log", "-1", "--no-show-signature", "--format=%H %cI")
+    if not last:
         return Checkout()
-
-
-def _git(*arguments: str) -> str:
-    command = ["git", "--no-optional-locks", *arguments]
-    done = subprocess.run(command, capture_output=True, check=True, timeout=_GIT_SECONDS)
-    return done.stdout.decode(errors="replace")
+    commit, date = last.split()
+    return Checkout(commit, date, bool(git("status", "--porcelain", "--untracked-files=no")))

@@ -1,5 +1,6 @@
 """A package that installs, is found by its entry point, and passes its own test."""
 
+import json
 import re
 from pathlib import Path
 
@@ -8,9 +9,11 @@ import jinja2
 from retrobench._errors import InputError
 from retrobench._files import replacing
 from retrobench._plugins.hooks import KINDS
+from retrobench._scaffold.source import is_local
 
 
-def write_package(kind: str, name: str, folder: Path) -> Path:
+def write_package(kind: str, name: str, folder: Path, source: str) -> Path:
+    """`source` is the address that the package installs retrobench from."""
     if not re.fullmatch(r"[a-z][a-z0-9]*([-_][a-z0-9]+)*", name):
         raise InputError(
             f"a name is lower-case words joined by hyphens, like my-{kind}, not {name!r}"
@@ -26,6 +29,8 @@ def write_package(kind: str, name: str, folder: Path) -> Path:
         "kind": kind,
         "name": name,
         "module": module,
+        "requirement": json.dumps(f"retrobench @ {source}"),
+        "is_local": is_local(source),
         "hook": KINDS[kind],
         "class_name": "".join(map(str.capitalize, words + suffix)),
     }

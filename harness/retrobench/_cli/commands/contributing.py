@@ -30,13 +30,17 @@ def list_(
 
 @app.command()
 def new(
-    kind: Annotated[str, Argument(help="ranker, map, start, series or forecaster.")],
+    kind: Annotated[str, Argument(help="ranker, map, start, series, forecaster or metric.")],
     name: Annotated[str, Argument(help="The plugin's name, such as my-ranker.")],
     folder: Annotated[Path | None, Option("--dir", metavar="DIR", help="[default: ./NAME]")] = None,
+    source: Annotated[
+        str | None,
+        Option(metavar="URL", help="Where pip finds retrobench. [default: as for this copy]"),
+    ] = None,
 ) -> None:
     """Write an installable package for a new plugin."""
     with plugins_silenced():
-        written = retrobench.new(kind, name, folder)
+        written = retrobench.new(kind, name, folder, source=source)
     show(f"Wrote {written}. Next:\n\n" + f'  cd {written}\n  pip install -e ".[test]"\n  pytest')
 
 
