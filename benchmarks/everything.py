@@ -1,5 +1,6 @@
 """Times every map, ranker, forecaster and command, on small and large inputs, with peak memory."""
 
+import itertools
 import json
 import sys
 import zlib
@@ -7,10 +8,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from msgspec import structs
 
 import retrobench
 from measuring import RETROBENCH, cost, fastest, main
-from retrobench._results.results import describe_cells
+from retrobench._results.header import describe_cells
+from retrobench._suite.plan import Outcome
+from retrobench._tracks.retrodiction.records import score_fields
 from stranger import Cusp
 
 STRANGER = str(Path(__file__).with_name("stranger.py"))
@@ -192,7 +196,7 @@ def reading():
     }
     small = retrobench.run({"methods": methods, "cases": case}, cache=False)
     for rows in (10**3, 10**5, 10**6):
-        retrobench.save(multiplied(small, rows // len(small.rows)), "r.jsonl")
+        retrobench.save(multiplied(small, rows // len(small.scores)), "r.jsonl")
         yield both_ways(
             f"leaderboard, {rows:,} rows", "leaderboard r.jsonl", "leaderboard('r.jsonl')"
         )
@@ -206,19 +210,20 @@ def reading():
 
 def multiplied(results, copies):
     """Results with so many copies of each problem, each with a start and ranks of its own."""
-    rng, rows, width = np.random.default_rng(0), [], len(results.methods)
-    for copy in range(copies):
-        for index, row in enumerate(results.rows):
-            if index % width == 0:
-                start = rng.random()
-            rank = int(rng.integers(row["m"])) + 1
-            rows.append(
-                row
-                | {key: f"{row[key]}.{copy}" for key in ("problem", "question", "draw")}
-                | {"start": str(start), "start_values": [start], "log2_rank": float(np.log2(rank))}
-                | dict.fromkeys(("rank", "rank_lo", "rank_hi"), rank)
-            )
-    return retrobench.Results(results.header | {"cells": describe_cells(rows[::width])}, rows)
+    rng, problems, scores = np.random.default_rng(0), [], []
+    for copy, (index, original) in itertools.product(range(copies), enumerate(results.problems)):
+        start = rng.random()
+        names = {key: f"{getattr(original, key)}.{copy}" for key in ("problem", "question", "draw")}
+        problem = structs.replace(original, **names, start=str(start), start_values=[start])
+        problems.append(problem)
+        for method, rank in enumerate(
+            rng.integers(1, problem.m + 1, len(results.methods)).tolist()
+        ):
+            fields = score_fields(problem, Outcome("ok", [(rank, rank, rng.random())]), 0)
+            score = results.score(index, method)
+            scores.append(structs.replace(score, problem=problem.problem, **fields))
+    header = structs.replace(results.header, cells=describe_cells(problems))
+    return retrobench.Results(header, problems, scores)
 
 
 def workers():

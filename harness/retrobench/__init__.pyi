@@ -39,8 +39,16 @@ from ._data.reading import read_series as read_series
 from ._data.samples import Samples as Samples
 from ._errors import HarnessError as HarnessError, InputError as InputError
 from ._maps.candidates import Candidates as Candidates
+from ._maps.contract import (
+    Map as Map,
+    MapWithBranches as MapWithBranches,
+    MapWithBreaks as MapWithBreaks,
+    MapWithDerivative as MapWithDerivative,
+    MapWithImage as MapWithImage,
+    MapWithLeap as MapWithLeap,
+)
 from ._maps.domain import Box as Box, Domain as Domain, Interval as Interval, Plane as Plane
-from ._maps.dynamics import Dynamics as Dynamics, Map as Map
+from ._maps.dynamics import Dynamics as Dynamics
 from ._maps.true_orbit import true_orbit as true_orbit
 from ._numbers.arithmetic import Arithmetic as Arithmetic
 from ._numbers.number import Number as Number

@@ -71,6 +71,7 @@ def test_a_ranker_whose_fit_is_random_is_random():
     train = {"map": "tent", "n": 2, "starts": [0.3]}
     results = run(methods, train=train, map="logistic", n=3, starts=STARTS)
     assert random_cells(results) == {"True": {3}, "False": set()}
+    assert results.header.methods[0].fit == "random"
 
 
 def test_a_regressor_that_takes_a_seed_and_ignores_it_is_fixed():

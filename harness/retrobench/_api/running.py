@@ -141,7 +141,7 @@ def results_of(
         runs=[described],
         methods=[
             assemble.describe_method(
-                spec, answers.libraries[spec.label], *credit.get(spec.label, (None, None))
+                spec, answers.traits[spec.label], *credit.get(spec.label, (None, None))
             )
             for spec in suite.methods
         ],

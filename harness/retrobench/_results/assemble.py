@@ -8,7 +8,7 @@ from typing import Any
 from retrobench._plugins.spec import Spec, name_of
 from retrobench._results.header import Method
 from retrobench._results.records import ProblemRecord, Schema, ScoreRecord
-from retrobench._suite.plan import Answers, Outcome, Plan
+from retrobench._suite.plan import Answers, Outcome, Plan, Traits
 
 ScoreFields = Callable[[Any, Outcome, int], dict[str, Any]]
 """A track's own fields of a score, from the problem, an outcome and the problem's place in it."""
@@ -58,9 +58,7 @@ def _scores(
     return scores
 
 
-def describe_method(
-    spec: Spec, libraries: dict[str, str], author: str | None, url: str | None
-) -> Method:
+def describe_method(spec: Spec, traits: Traits, author: str | None, url: str | None) -> Method:
     """`author` and `url` stand in where the method's class does not give its own."""
     return Method(
         label=spec.label,
@@ -69,7 +67,8 @@ def describe_method(
         distribution=spec.origin.distribution,
         version=spec.origin.version,
         source_digest=spec.origin.source_digest,
-        libraries=libraries,
+        libraries=traits.libraries,
+        fit=traits.fit,
         author=spec.stated("author") or author,
         url=spec.stated("url") or url,
     )

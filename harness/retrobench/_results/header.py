@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from retrobench._results.records import ProblemRecord
 from retrobench._seeds import digest
+from retrobench._suite.plan import Fit
 
 FORMAT_VERSION = 2
 
@@ -46,6 +47,7 @@ class Method(Struct, kw_only=True, frozen=True):
     source_digest: str | None = None
     libraries: dict[str, str] = {}
     """The version of each library that was loaded in the method's worker."""
+    fit: Fit = "none"
     author: str | None = None
     url: str | None = None
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from retrobench._suite.plan import Answers, Outcome, Plan, Row
+from retrobench._suite.plan import Answers, Outcome, Plan, Row, Traits
 
 STRIKES = 3
 """After this many time-outs in a row in a cell, a method is not tried on the rest of that cell."""
@@ -25,7 +25,7 @@ class Ledger:
                 self._cells[cell].append(entry.question)
         self.facts: dict[int, Sequence[Row]] = {}
         self.outcomes: dict[str, dict[int, Outcome]] = {label: {} for label in labels}
-        self.libraries: dict[str, dict[str, str]] = {label: {} for label in labels}
+        self.traits = {label: Traits() for label in labels}
         self._last_tried: dict[str, dict[str, int]] = {label: {} for label in labels}
         """For each method, the position at which it was given up in a cell."""
 
@@ -61,7 +61,7 @@ class Ledger:
                 for entry in self._plan.problems
             ]
         facts = [self.facts[number] for number in range(len(self.places))]
-        return Answers(facts, outcomes, self.libraries)
+        return Answers(facts, outcomes, self.traits)
 
     def _count_strikes(self, label: str, cell: str, place: int) -> None:
         numbers, known, limits = self._cells[cell], self.outcomes[label], self._last_tried[label]

@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 
+import msgspec
+
 from retrobench._plugins.content import Content
 from retrobench._plugins.hooks import GROUP
 from retrobench._plugins.origin import harness_origin, installed_versions, normalised
@@ -22,12 +24,12 @@ from retrobench._run.cache import Cache
 from retrobench._run.ledger import Ledger
 from retrobench._run.schedule import call_limit, learns
 from retrobench._seeds import digest
-from retrobench._suite.plan import Outcome, Plan
+from retrobench._suite.plan import Outcome, Plan, Traits
 
 log = logging.getLogger("retrobench")
 
-_LIBRARIES = "libraries"
-"""The key under which a shelf keeps the libraries that its method loaded."""
+_TRAITS = "traits"
+"""The key under which a shelf keeps its method's traits."""
 _CHECKING_SHARE = 0.05
 """The most of a run's time that goes into seeing whether its files have changed."""
 
@@ -71,8 +73,8 @@ class Reuse:
                     self._ledger.facts[number] = outcome.scores
                 elif outcome.seconds <= call_limit(self._plan.questions[number], timeout):
                     self._ledger.record(label, number, outcome)
-            if label is not None and (loaded := read(own[0].name).get(_LIBRARIES)):
-                self._ledger.libraries[label].update(loaded.scores)
+            if label is not None and (kept := read(own[0].name).get(_TRAITS)):
+                self._ledger.traits[label] = msgspec.convert(kept.scores, Traits)
         return sum(map(len, self._ledger.outcomes.values()))
 
     def keep(self, label: str | None, number: int, outcome: Outcome) -> None:
@@ -88,8 +90,10 @@ class Reuse:
             return
         outcomes = [self._unsaved.popleft() for _ in range(len(self._unsaved))]
         entries = [(self._shelves[k][n], self._key(k, n), outcome) for k, n, outcome in outcomes]
-        for label, versions in self._ledger.libraries.items() if last else ():
-            entries.append((self._shelves[label][0], _LIBRARIES, Outcome("ok", dict(versions))))
+        for label, traits in self._ledger.traits.items() if last else ():
+            entries.append(
+                (self._shelves[label][0], _TRAITS, Outcome("ok", msgspec.to_builtins(traits)))
+            )
         shelves = {shelf for shelf, _, _ in entries}
         self._notice_changes({content for shelf in shelves for content in shelf.contents})
         sound = {shelf for shelf in shelves if not shelf.contents & self._changed}

@@ -143,11 +143,12 @@ class _Dispatcher:
                     for number in range(len(self._ledger.places)):
                         if number not in self._ledger.outcomes[label]:
                             self._record(label, number, outcome)
-            case Fitted():
+            case Fitted(label, _, replayed):
+                self._ledger.traits[label].fit = "random" if replayed else "fixed"
                 self._schedule.fitted(event)
             case Libraries(versions):
                 for label in job.contenders:
-                    self._ledger.libraries[label].update(versions)
+                    self._ledger.traits[label].libraries.update(versions)
 
     def _is_tried_again(self, label: str, outcome: Outcome, job: Job) -> bool:
         return outcome.failed and self._schedule.gets_another_try(label, job)

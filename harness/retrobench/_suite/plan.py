@@ -12,6 +12,8 @@ from retrobench._table import Table
 
 Status = Literal["ok", "skipped", "error", "invalid", "timeout", "crash"]
 FAILURES = ("error", "invalid", "timeout", "crash")
+Fit = Literal["none", "fixed", "random"]
+"""Whether a method was fitted once for the run, and whether other random numbers changed that."""
 
 Row = dict[str, Any]
 """Some of the fields of a problem's record, before the record is put together."""
@@ -116,6 +118,14 @@ class Plan:
     notes: Sequence[str] = ()
 
 
+class Traits(Struct):
+    """What a run finds out about a method, besides its answers."""
+
+    libraries: dict[str, str] = {}
+    """The versions of the libraries that its worker had loaded."""
+    fit: Fit = "none"
+
+
 @dataclass(frozen=True)
 class Answers:
     """What came of running a plan."""
@@ -124,5 +134,5 @@ class Answers:
     """For each question, the facts of each of its problems."""
     outcomes: Mapping[str, Sequence[Outcome]]
     """For each method, the outcome on each problem."""
-    libraries: Mapping[str, dict[str, str]]
-    """For each method, the versions of the libraries that its worker had loaded."""
+    traits: Mapping[str, Traits]
+    """For each method."""
