@@ -9,6 +9,14 @@ OFFERED = {
     "disc": "uniform:UniformDisc",
     "grid": "grid:Grid",
     "burn-in": "burn_in:BurnIn",
+    "long-fraction": "fraction:LongFractions",
+    "expression": "expression:Expressions",
+    "algebraic": "algebraic:Algebraic",
+    "repeating": "digits:Repeating",
+    "counting": "digits:Counting",
+    "automatic": "digits:Automatic",
+    "markov-digits": "markov:MarkovDigits",
+    "bumps": "bumps:Bumps",
     "control": "control:Control",
 }
 """For each name, its module in this package and its class."""

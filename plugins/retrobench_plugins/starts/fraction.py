@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Any
 
+import numpy as np
 from gmpy2 import mpq
 from pydantic import Field
 
-from retrobench import Domain
+from retrobench import AnyOf, Domain, Dynamics
 from retrobench_plugins.starts.grid import Product
 
 
@@ -23,6 +24,21 @@ class Fractions:
     def members(self, domain: Domain) -> Sequence[Any]:
         axes = [_fractions(side.low, side.high, self.denominator) for side in domain.sides]
         return axes[0] if len(axes) == 1 else Product(axes)
+
+
+class LongFractions:
+    """Fractions in (0, 1), in lowest terms, whose denominators have `digits` digits."""
+
+    cacheable = True
+
+    def __init__(self, digits: Annotated[int, Field(ge=2, le=18)] = 6) -> None:
+        self.digits = digits
+
+    def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> AnyOf:
+        q = int(rng.integers(10 ** (self.digits - 1), 10**self.digits))
+        while math.gcd(p := int(rng.integers(1, q)), q) > 1:
+            pass
+        return AnyOf([mpq(p, q), mpq(q - p, q)])
 
 
 @lru_cache(maxsize=8)

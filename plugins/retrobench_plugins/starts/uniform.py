@@ -1,12 +1,19 @@
 """Starts that are random reals: their bits never run out, so none is simple."""
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from retrobench import Dynamics, InputError, Number
+from retrobench import Candidates, Domain, Dynamics, InputError, Number
 
 
 def random_between(low: object, high: object, rng: np.random.Generator) -> Number:
     return Number(f"{low}+({high}-({low}))*random({rng.integers(2**63)})")
+
+
+def flat_between(lows: ArrayLike, highs: ArrayLike, candidates: Candidates) -> NDArray[np.float64]:
+    """The log density of an even distribution on a box, up to a constant."""
+    values = candidates.values
+    return np.where(((values >= lows) & (values <= highs)).all(axis=1), 0, -np.inf)
 
 
 class Uniform:
@@ -16,6 +23,12 @@ class Uniform:
 
     def draw(self, dynamics: Dynamics, rng: np.random.Generator) -> list[Number]:
         return [random_between(side.low, side.high, rng) for side in dynamics.domain.sides]
+
+    def log_density(self, domain: Domain, candidates: Candidates, blur: float) -> ArrayLike:
+        if not domain.is_complex:
+            return np.zeros(len(candidates))
+        lows, highs = domain.bounds
+        return flat_between(lows, highs, candidates)
 
 
 class UniformBox:
@@ -34,6 +47,13 @@ class UniformBox:
             raise InputError("low must be under high in each coordinate")
         return [random_between(low, high, rng) for low, high in zip(lows, highs, strict=True)]
 
+    def log_density(self, domain: Domain, candidates: Candidates, blur: float) -> ArrayLike | None:
+        lows, highs = (
+            np.array(list(map(float, _corner(corner, domain.dimension))))
+            for corner in (self.low, self.high)
+        )
+        return flat_between(lows, highs, candidates) if 20 * blur < min(highs - lows) else None
+
 
 class UniformDisc:
     """Random points within `radius` of the origin."""
@@ -49,6 +69,10 @@ class UniformDisc:
             point = self.box.draw(dynamics, rng)
             if np.linalg.norm(list(map(float, point))) <= float(self.radius):
                 return point
+
+    def log_density(self, domain: Domain, candidates: Candidates, blur: float) -> ArrayLike | None:
+        inside = np.linalg.norm(candidates.values, axis=1) <= float(self.radius)
+        return np.where(inside, 0, -np.inf) if 10 * blur < float(self.radius) else None
 
 
 def _corner(corner: list[Number] | Number, dimension: int) -> list[Number]:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from retrobench import _limits
+from retrobench._contract.rankers import ArithmeticName
 from retrobench._validation import Deviation, OneOrMore, Settings, Whole
 
 DEFAULT_DIGITS = 30
@@ -20,4 +21,7 @@ class Case(Settings):
     starts: OneOrMore[Any]
     noise: OneOrMore[Deviation] = Field(default=[0.0])
     observation_noise: OneOrMore[Deviation] = Field(default=[0.0])
+    arithmetic: OneOrMore[ArithmeticName] = Field(default=["exact"])
     digits: Digits = DEFAULT_DIGITS
+    ladder: str = ""
+    """A name that groups the case's cells on a leaderboard."""

@@ -2,23 +2,28 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
 from retrobench import _limits
-from retrobench._contract.starts import AnyCandidate
+from retrobench._contract.parts import offers
+from retrobench._contract.starts import AnyCandidate, AnyOf, GivesWeights
 from retrobench._errors import InputError, summary
-from retrobench._maps.domain import Point, point_text
+from retrobench._maps.domain import Domain, Point, point_text
 from retrobench._maps.dynamics import Dynamics
 from retrobench._numbers.arithmetic import Precise
 from retrobench._numbers.number import Number
+from retrobench._numbers.types import Floats
 from retrobench._plugins import registry
 from retrobench._plugins.spec import Spec, as_table, specs_from
 from retrobench._seeds import generator
+from retrobench._tracks.retrodiction.priors import Atoms
+
+T = TypeVar("T")
 
 DEFAULT_COUNT = 100
 """Starts drawn from a family that has no list of members, if the suite does not say."""
@@ -31,6 +36,8 @@ class Start:
     point: Point
     pick: int | None = None
     """If the true start is any candidate of this point's y: which, as a fraction of 2¹²⁸."""
+    among: Atoms | None = None
+    """The few points that it was drawn from, if its family returned `AnyOf`."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +51,10 @@ class Family:
 
     @property
     def is_whole(self) -> bool:
-        """Whether the case holds every member."""
-        return self.spec is None or (self.count is None and self.is_finite)
+        """Whether the case holds every member. Members with weights are always drawn."""
+        if self.spec is None:
+            return True
+        return self.count is None and self.is_finite and not self.spec.offers("weights")
 
     @property
     def is_finite(self) -> bool:
@@ -56,28 +65,29 @@ class Family:
 
     def starts(self, dynamics: Dynamics, seed: tuple[object, ...]) -> list[Start]:
         """Drawn by seed, family and index, so a larger count extends a smaller one."""
-        members = self._members(dynamics) if self.is_finite else None
+        domain = dynamics.domain
         if self.spec is None:
-            points = [dynamics.domain.point(value) for value in self.listed]
-            seen: Counter[str] = Counter()
-            starts = []
-            for point in points:
-                seen[text := point_text(point)] += 1
-                starts.append(Start(f"{text[:80]}#{seen[text]}", point))
+            starts = _listed([domain.point(value) for value in self.listed])
+        elif self.is_whole:
+            points = map(domain.point, self._members(dynamics))
+            starts = [Start(f"{self.label}#{index}", point) for index, point in enumerate(points)]
         else:
-            family, starts = self.spec.build(), []
+            draw, starts = self._sampler(self.spec, dynamics), []
             for index in range(self.size(dynamics)):
-                rng = None if self.is_whole else generator(*seed, self.spec.identity, index)
-                if members is not None:
-                    value = members[index if rng is None else _below(size_of(members), rng)]
-                else:
-                    value = _asked(self.label, family.draw, dynamics, rng)
-                pick = None
-                if isinstance(value, AnyCandidate) and rng is not None:
-                    value, pick = value.source, int.from_bytes(rng.bytes(16))
-                starts.append(Start(f"{self.label}#{index}", dynamics.domain.point(value), pick))
+                rng = generator(*seed, self.spec.identity, index)
+                starts.append(_drawn(f"{self.label}#{index}", draw(rng), domain, rng))
         _check_inside([start.point for start in starts], dynamics)
         return starts
+
+    def _sampler(self, spec: Spec, dynamics: Dynamics) -> Callable[[np.random.Generator], object]:
+        family = spec.build()
+        if not self.is_finite:
+            return lambda rng: _asked(self.label, family.draw, dynamics, rng)
+        members = self._members(dynamics)
+        if (weights := _asked(self.label, weights_of, family, dynamics.domain)) is None:
+            return lambda rng: members[_below(size_of(members), rng)]
+        totals = np.cumsum(weights / weights.max())
+        return lambda rng: members[int(totals.searchsorted(rng.random() * totals[-1]))]
 
     def _members(self, dynamics: Dynamics) -> Sequence[object]:
         if self.spec is None:
@@ -105,8 +115,39 @@ def families_from(written: Sequence[object], base: Path) -> list[Family]:
     return families
 
 
+def weights_of(family: object, domain: Domain) -> Floats | None:
+    """The checked weights of a finite family's members, if it gives any."""
+    if not offers(family, GivesWeights):
+        return None
+    weights = np.asarray(family.weights(domain), dtype=float)
+    size = size_of(family.members(domain))  # type: ignore[attr-defined]
+    if weights.shape != (size,) or not ((weights > 0) & (weights < np.inf)).all():
+        raise InputError(f"weights must give a positive number for each of the {size:,} members")
+    return weights
+
+
 def size_of(members: Sequence[object]) -> int:
     return members.__len__()  # len() stops at 2⁶³
+
+
+def _listed(points: list[Point]) -> list[Start]:
+    seen: Counter[str] = Counter()
+    starts = []
+    for point in points:
+        seen[text := point_text(point)] += 1
+        starts.append(Start(f"{text[:80]}#{seen[text]}", point))
+    return starts
+
+
+def _drawn(name: str, value: object, domain: Domain, rng: np.random.Generator) -> Start:
+    """The start that a family's draw stands for. What is left to chance is settled here."""
+    if isinstance(value, AnyCandidate):
+        return Start(name, domain.point(value.source), pick=int.from_bytes(rng.bytes(16)))
+    if not isinstance(value, AnyOf):
+        return Start(name, domain.point(value))
+    if isinstance(value.points, str) or not (points := list(map(domain.point, value.points))):
+        raise InputError(f"{name}: AnyOf needs a list of one point or more")
+    return Start(name, points[rng.integers(len(points))], among=Atoms(points))
 
 
 def _names_a_plugin(value: object) -> bool:
@@ -122,7 +163,7 @@ def _names_a_plugin(value: object) -> bool:
     return False
 
 
-def _asked(label: str, method: Any, *arguments: object) -> Any:
+def _asked(label: str, method: Callable[..., T], *arguments: object) -> T:
     try:
         return method(*arguments)
     except Exception as error:

@@ -1,15 +1,13 @@
 """From a suite's cases to questions. Starts that share y share a question."""
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from retrobench import _limits
+from retrobench._contract.rankers import ArithmeticName
 from retrobench._errors import InputError, summary
-from retrobench._maps.domain import point_text
 from retrobench._maps.dynamics import Dynamics
-from retrobench._maps.observation import Experiment
 from retrobench._maps.tree import Observation
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest
@@ -17,6 +15,8 @@ from retrobench._suite.plan import Entry, Plan
 from retrobench._suite.suite import Suite
 from retrobench._tracks.retrodiction.cases import Case
 from retrobench._tracks.retrodiction.families import Family, Start, families_from
+from retrobench._tracks.retrodiction.past_tree import check_y_remembers
+from retrobench._tracks.retrodiction.priors import Atoms, Prior, WholeFamily
 from retrobench._tracks.retrodiction.question import Question, Setting, Target, dynamics_of
 from retrobench._tracks.retrodiction.scoring import SCORING
 from retrobench._tracks.retrodiction.session import open_sessions
@@ -75,14 +75,17 @@ def _blocks(suite: Suite, section: str) -> Iterator[_Block]:
                     dynamics = _tried(spec)
                 for family in families:
                     with at("starts"):
-                        crossed = len(case.n) * len(case.noise) * len(case.observation_noise)
-                        problems += crossed * family.size(dynamics)
+                        problems += len(_crossed(case)) * family.size(dynamics)
                     if problems > _limits.PROBLEMS:
                         raise InputError(
                             f"a suite may have at most {_limits.PROBLEMS:,} problems; "
                             f"give {family.label} a smaller `count`"
                         )
                     yield _Block(key, case, spec, dynamics, family)
+
+
+def _crossed(case: Case) -> list[tuple[int, float, float, ArithmeticName]]:
+    return list(itertools.product(case.n, case.noise, case.observation_noise, case.arithmetic))
 
 
 def _tried(spec: Spec) -> Dynamics:
@@ -112,88 +115,73 @@ def _too_deep(block: _Block, n: int, consequence: str) -> InputError:
 def _questions(
     blocks: Sequence[_Block], seed: tuple[object, ...]
 ) -> tuple[list[Question], list[Entry]]:
-    index_of: dict[tuple[object, ...], int] = {}
+    index_of: dict[tuple[str, Observation], int] = {}
     questions: list[Question] = []
     entries: dict[str, Entry] = {}
     for block in blocks:
         with at(block.key):
-            with at("starts"):
-                starts = block.family.starts(block.dynamics, seed)
-            for setting, observations in _observed(block, starts, seed):
-                cell = _cell(block, setting)
-                targets = _targets(block, setting, starts, observations)
-                for start, observation, target in zip(starts, observations, targets, strict=True):
-                    key = (setting.identity, observation)
-                    if (index := index_of.setdefault(key, len(questions))) == len(questions):
-                        questions.append(Question(setting, observation, []))
-                    question = questions[index]
-                    problem = digest(
-                        SCORING_VERSION,
-                        cell["cell"],
-                        start.draw,
-                        target.key,
-                        question.identity,
-                        length=16,
-                    )
-                    if problem in entries:
-                        raise InputError(f"it repeats a problem of the cell {cell['cell']!r}")
-                    row = {
-                        "problem": problem,
-                        "question": question.identity[:16],
-                        "draw": start.draw,
-                        **cell,
-                    }
-                    entries[problem] = Entry(index, len(question.targets), row)
-                    question.targets.append(target)
+            for setting, cell, start, observation, target in _problems(block, seed):
+                index = index_of.setdefault((setting.key, observation), len(questions))
+                if index == len(questions):
+                    questions.append(Question(setting, observation, []))
+                question = questions[index]
+                named = (cell["cell"], start.draw, target.key, question.identity)
+                if (problem := digest(SCORING_VERSION, *named, length=16)) in entries:
+                    raise InputError(f"it repeats a problem of the cell {cell['cell']!r}")
+                row = {"problem": problem, "question": question.identity[:16], "draw": start.draw}
+                entries[problem] = Entry(index, len(question.targets), row | cell)
+                question.targets.append(target)
     return questions, list(entries.values())
 
 
-def _observed(
-    block: _Block, starts: list[Start], seed: tuple[object, ...]
-) -> Iterator[tuple[Setting, list[Observation]]]:
-    case, points = block.case, [start.point for start in starts]
-    seeds = [f"{seed}/{start.draw}" for start in starts]
-    for n, noise, observation_noise in itertools.product(
-        case.n, case.noise, case.observation_noise
-    ):
-        needs_tree = noise or observation_noise or any(start.pick is not None for start in starts)
-        with at("n"):
-            if needs_tree and not block.dynamics.enumerable(n):
-                raise _too_deep(block, n, "past it there is no noise and no control")
-        experiment = Experiment(block.dynamics, n, case.digits, noise, observation_noise)
+def _problems(
+    block: _Block, seed: tuple[object, ...]
+) -> Iterator[tuple[Setting, dict[str, object], Start, Observation, Target]]:
+    with at("starts"):
+        starts = block.family.starts(block.dynamics, seed)
+    points, seeds = [start.point for start in starts], [f"{seed}/{each.draw}" for each in starts]
+    digits, branches = block.case.digits, block.dynamics.branch_count
+    for n, noise, observation_noise, arithmetic in _crossed(block.case):
+        setting = Setting(block.map, n, noise, observation_noise, digits, branches, arithmetic)
+        if not setting.enumerable:
+            with at("n"):
+                _check_past_the_tree(block, setting, starts)
         try:
-            observations = experiment.observe(points, seeds)
+            observations = setting.experiment.observe(points, seeds)
         except Exception as error:
             raise InputError(f"{block.map.label}: {summary(error)}") from None
-        branches = block.dynamics.branch_count
-        yield Setting(block.map, n, noise, observation_noise, case.digits, branches), observations
+        cell, prior = _cell(block, setting), _prior(block, setting, starts)
+        for start, observation in zip(starts, observations, strict=True):
+            target = Target(start.point, start.pick, start.among or prior)
+            yield setting, cell, start, observation, target
+
+
+def _check_past_the_tree(block: _Block, setting: Setting, starts: list[Start]) -> None:
+    if any(start.pick is not None for start in starts):
+        raise _too_deep(block, setting.n, "a control start needs its candidates")
+    if setting.noisy:
+        check_y_remembers(block.dynamics, setting.n, setting.noise, setting.observation_noise)
 
 
 def _cell(block: _Block, setting: Setting) -> dict[str, object]:
     key = {
+        "ladder": block.case.ladder,
         "map": block.map.label,
         "n": setting.n,
         "noise": setting.noise,
         "observation_noise": setting.observation_noise,
+        "arithmetic": setting.arithmetic,
         "digits": setting.digits,
         "family": block.family.label,
     }
     return {"cell": " ".join(SCORING.describe(key)), **key, "branches": setting.branches}
 
 
-def _targets(
-    block: _Block, setting: Setting, starts: list[Start], observations: list[Observation]
-) -> list[Target]:
-    """Each start, with what is needed to find the floor."""
-    targets = [Target(start.point, start.pick) for start in starts]
-    if setting.noisy or not block.family.is_finite:
-        return targets
-    if not block.family.is_whole:
-        return [replace(target, family=block.family.spec) for target in targets]
-    sharing = defaultdict(set)
-    for start, observation in zip(starts, observations, strict=True):
-        sharing[observation].add(point_text(start.point))
-    return [
-        replace(target, rivals=len(sharing[observation]))
-        for target, observation in zip(targets, observations, strict=True)
-    ]
+def _prior(block: _Block, setting: Setting, starts: list[Start]) -> Prior | None:
+    """What the oracle is told of all the block's starts, in the form that is cheapest to use."""
+    family = block.family
+    if family.is_whole and not setting.noisy:
+        return WholeFamily(digest(block.key, family.label, family.spec and family.spec.identity))
+    if family.spec is None:
+        return Atoms([start.point for start in starts])
+    return family.spec if family.is_finite or family.spec.offers("log_density") else None

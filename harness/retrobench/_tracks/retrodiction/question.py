@@ -11,10 +11,13 @@ from retrobench import _limits
 from retrobench._contract.rankers import ArithmeticName, Problem
 from retrobench._maps.domain import Point, point_text
 from retrobench._maps.dynamics import Dynamics
+from retrobench._maps.observation import Experiment
 from retrobench._maps.tree import Observation
 from retrobench._numbers.arithmetic import elementwise
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest
+from retrobench._tracks.retrodiction.priors import Prior
+from retrobench._tracks.retrodiction.remembering import remembered
 
 
 def dynamics_of(spec: Spec) -> Dynamics:
@@ -23,6 +26,8 @@ def dynamics_of(spec: Spec) -> Dynamics:
 
 @dataclass(frozen=True)
 class Setting:
+    """All of a question but its y."""
+
     map: Spec
     n: int
     noise: float
@@ -36,9 +41,29 @@ class Setting:
         parts = (self.map.identity, self.n, self.noise, self.observation_noise, self.digits)
         return digest(*parts) if self.arithmetic == "exact" else digest(*parts, self.arithmetic)
 
+    @cached_property
+    def key(self) -> str:
+        """Like `identity`, but it also tells two maps of one name apart."""
+        return digest(self.identity, self.map.key)
+
+    @property
+    def dynamics(self) -> Dynamics:
+        return remembered(("dynamics", self.map.key), lambda: dynamics_of(self.map))
+
+    @property
+    def experiment(self) -> Experiment:
+        return Experiment(
+            self.dynamics, self.n, self.digits, self.noise, self.observation_noise, self.arithmetic
+        )
+
     @property
     def noisy(self) -> bool:
         return bool(self.noise or self.observation_noise)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the start is itself a preimage of y, rather than only near one."""
+        return not self.noisy and self.arithmetic == "exact"
 
     @property
     def nominal(self) -> int:
@@ -76,10 +101,8 @@ class Target:
 
     point: Point
     pick: int | None = None
-    family: Spec | None = None
-    """The finite family that it was drawn from, if its floor is still to be found."""
-    rivals: int | None = None
-    """How many members of its family share its y, itself included, if that is known."""
+    """If the start is any candidate of this point's y: which, as a fraction of 2¹²⁸."""
+    prior: Prior | None = None
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -102,12 +125,13 @@ class Question:
 
     @property
     def key(self) -> str:
-        answers = [(t.key, t.family and t.family.identity, t.rivals) for t in self.targets]
+        answers = [(target.key, target.prior and target.prior.key) for target in self.targets]
         return digest(self.identity, self.observation.places, answers)
 
     @property
     def plugins(self) -> Sequence[Spec]:
-        return [self.setting.map, *dict.fromkeys(t.family for t in self.targets if t.family)]
+        priors = dict.fromkeys(target.prior for target in self.targets)
+        return [self.setting.map, *(prior for prior in priors if isinstance(prior, Spec))]
 
     @property
     def time_limit(self) -> float:

@@ -2,16 +2,30 @@
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
+LONGEST_CODE = 1074.0
+"""The bits charged for probability 0: those of the smallest float."""
 _SUMMED = 2048
 """Ranks of a tie that the prefix code sums one by one; it integrates the rest."""
 _CODE_OFFSET = 2
 """The paper's constant a."""
+
+
+class Placing(NamedTuple):
+    """Where a method put one true start."""
+
+    low: int
+    high: int
+    """With `low`, the first and the last rank of the start's tie."""
+    code_bits: float | None = None
+    """−log₂ of the probability that a ranker gave it, if it gives probabilities."""
+    hit: bool | None = None
+    """Whether one of a searcher's guesses found it. None if the method scored."""
 
 
 def tie_span(scores: NDArray[Any], index: int) -> tuple[int, int]:

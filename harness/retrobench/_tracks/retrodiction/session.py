@@ -1,37 +1,38 @@
 """A question in a worker: finding the true starts, calling a ranker and ranking its answer."""
 
+import itertools
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any
 
-import gmpy2
 import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._clock import uncharged
 from retrobench._contract.rankers import Problem
 from retrobench._errors import HarnessError
-from retrobench._maps.candidates import Candidates
 from retrobench._maps.domain import Point, point_text
-from retrobench._maps.dynamics import Dynamics
-from retrobench._maps.locate import Locator
-from retrobench._maps.tree import Tree
-from retrobench._numbers.arithmetic import bits_for
+from retrobench._maps.locate import Located, grow_and_locate
+from retrobench._numbers.arithmetic import Precise
 from retrobench._numbers.text import decimals
 from retrobench._suite.plan import Row
 from retrobench._table import Table, number_text
 from retrobench._tracks.retrodiction.answers import Scored, ask
-from retrobench._tracks.retrodiction.floor import rivals_in_tree, rivals_without_tree
-from retrobench._tracks.retrodiction.question import Question, Target, dynamics_of
-from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_rank, tie_span
+from retrobench._tracks.retrodiction.floor.in_tree import oracle_for
+from retrobench._tracks.retrodiction.floor.past_tree import shortlist_for
+from retrobench._tracks.retrodiction.past_tree import guess_key, in_last_places, own_preimage
+from retrobench._tracks.retrodiction.question import Question, Target
+from retrobench._tracks.retrodiction.ranks import (
+    LONGEST_CODE,
+    Placing,
+    mean_log2_rank,
+    mean_rank,
+    tie_span,
+)
 
-Scores = list[tuple[int, int, float | None]]
-"""For each problem: the first and last rank of the start's tie, and its code length in bits."""
-
-LONGEST_CODE = 1074.0
-"""The bits charged for probability 0: those of the smallest float."""
 _SHOWN = 10
-_dynamics: dict[str, tuple[object, Dynamics]] = {}
+_NO_RANDOMNESS = np.random.default_rng(0)
+"""For the oracle's problem. The oracle draws nothing from it."""
 
 
 class Session:
@@ -41,11 +42,8 @@ class Session:
 
     def __init__(self, question: Question) -> None:
         self.question, self.setting = question, question.setting
-        spec = self.setting.map
-        if _dynamics.get(spec.identity, (None,))[0] is not spec.factory:
-            _dynamics[spec.identity] = spec.factory, dynamics_of(spec)
-        self.dynamics = _dynamics[spec.identity][1]
-        self._last: Scores = []
+        self.dynamics = self.setting.dynamics
+        self._last: list[Placing] = []
         self._taken: dict[Hashable, Point] = {}
 
     @property
@@ -56,51 +54,38 @@ class Session:
     def problem(self, rng: np.random.Generator) -> Problem:
         return self.setting.problem(self.dynamics, self.question.observation, rng)
 
-    def answer(self, method: Any, rng: np.random.Generator) -> Scores:
-        problem = self.problem(rng)
-        self._last = self._ranked(method, problem)
+    def answer(self, method: object, rng: np.random.Generator) -> list[Placing]:
+        self._last = self._placings(method, self.problem(rng))
         return self._last
 
     def facts(self) -> list[Row]:
         raise NotImplementedError
 
     def explanation(self, position: int) -> Table:
-        low = self._last[position][0]
-        ahead = list(self._taken.values())[: min(low, _SHOWN)]
+        ahead = list(self._taken.values())[: min(self._last[position].low, _SHOWN)]
         rows = [[str(place), self.text_of(point)] for place, point in enumerate(ahead, 1)]
         return Table(self._verdict(position), ["place", "guess"], rows, prose=True)
 
     def text_of(self, point: Point) -> str:
         """As it was typed, or in decimals if it is a random real."""
-        text = point_text(point)
-        return (
-            ",".join(decimals(self._scaled(point), self.setting.digits))
-            if "random" in text
-            else text
-        )
+        if "random" not in (text := point_text(point)):
+            return text
+        return ",".join(decimals(in_last_places(point, self.setting), self.setting.digits))
 
-    def _ranked(self, method: Any, problem: Problem) -> Scores:
+    def _placings(self, method: object, problem: Problem) -> list[Placing]:
         raise NotImplementedError
 
     def _verdict(self, position: int) -> str:
-        low, high, _ = self._last[position]
+        low, high, *_ = self._last[position]
         span = f"rank {low}" if low == high else f"a tie over ranks {low} to {_count(high)}"
         return f"The true start has {span} of {_count(self.m)}"
-
-    def _scaled(self, point: Point) -> tuple[Any, ...]:
-        digits = self.setting.digits
-        with gmpy2.context(precision=bits_for(digits) + 64):
-            values = [part.value() for part in point]
-            if self.dynamics.domain.is_complex:
-                values = [gmpy2.mpc(values[0]).real, gmpy2.mpc(values[0]).imag]
-            return tuple(round(value * 10**digits) for value in values)
 
     def _searched(
         self,
         guesses: Iterator[Point],
         wanted: Sequence[Hashable],
         stands_for: Callable[[Point], Hashable],
-    ) -> Scores:
+    ) -> list[Placing]:
         """Each new guess takes a place. A start that is never hit ties over the places left."""
         places: dict[Hashable, int] = {}
         self._taken, missing = {}, set(wanted)
@@ -111,60 +96,57 @@ class Session:
                     missing.discard(key)
             if not missing:
                 break
+        missed = Placing(len(places) + 1, self.m, hit=False)
         return [
-            (places[key], places[key], None) if key in places else (len(places) + 1, self.m, None)
+            Placing(places[key], places[key], hit=True) if key in places else missed
             for key in wanted
         ]
 
-    def _fact(self, point: Point, rivals: int | None, distance: float = 0.0) -> Row:
+    def _fact(self, point: Point, floor: tuple[int, int] | None, distance: float) -> Row:
         coordinates = [complex(part) for part in point]
         parts = ("real", "imag") if self.dynamics.domain.is_complex else ("real",)
+        low, high = floor or (None, None)
         return {
             "start": self.text_of(point),
             "start_values": [getattr(value, part) for value in coordinates for part in parts],
             "distance": distance,
             "m": self.m,
-            "floor": rivals and mean_rank(1, min(rivals, self.m)),
-            "floor_log2_rank": rivals and mean_log2_rank(1, min(rivals, self.m)),
+            "floor_lo": low,
+            "floor_hi": high,
+            "floor": floor and mean_rank(*floor),
+            "floor_log2_rank": floor and mean_log2_rank(*floor),
         }
 
 
 class TreeSession(Session):
     """The candidates are computed from y alone, and the true starts located afterwards."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, located: Located | None = None) -> None:
         super().__init__(question)
-        self.tree = Tree(self.dynamics, question.observation, self.setting.n, self.setting.digits)
-        self.candidates, self.m = Candidates(self.tree), len(self.tree)
-        self._locator = Locator(self.tree, self.candidates.values)
+        self._located = located = located or next(_located([question]))
+        self.tree, self.candidates, self.m = located.tree, located.candidates, len(located.tree)
         self._scores: NDArray[Any] | None = None
         if question.targets and not self.m:
             raise HarnessError("y has no preimage; see `retrobench check` on the map")
-        self.indices = [self._index(target) for target in question.targets]
+        self.indices = [
+            index if target.pick is None else target.pick * self.m >> 128
+            for target, index in zip(question.targets, located.indices, strict=True)
+        ]
 
     def facts(self) -> list[Row]:
-        targets = self.question.targets
-        gaps = self._locator.distances([target.point for target in targets], self.indices)
-        families = {target.family.identity: target.family for target in targets if target.family}
-        rivals = {
-            name: rivals_in_tree(family, self.setting, self.tree, self._locator)
-            for name, family in families.items()
-        }
-        facts = []
-        for target, index, gap in zip(targets, self.indices, gaps, strict=True):
+        facts, oracles = [], dict[object, NDArray[Any] | None]()
+        placed = zip(self.question.targets, self.indices, self._located.distances, strict=True)
+        for target, index, distance in placed:
+            point = target.point
             if target.pick is not None:
-                point = self.dynamics.domain.point(self.texts([index])[0].split(","))
-                facts.append(self._fact(point, self.m))
-            elif self.setting.noisy:
-                facts.append(self._fact(target.point, None, float(gap)))
-            elif self._locator.matches(gap):
-                count = rivals[target.family.identity] if target.family else target.rivals
-                facts.append(self._fact(target.point, count))
-            else:
-                raise HarnessError(
-                    f"the start {self.text_of(target.point)} is not among the preimages of its y; "
-                    "see `retrobench check` on the map"
-                )
+                point, distance = self.dynamics.domain.point(self.texts([index])[0].split(",")), 0
+            elif self.setting.is_exact:
+                self._check_found(point, distance)
+                distance = 0
+            if (told := (target.prior, target.pick is None)) not in oracles:
+                oracles[told] = self.oracle_scores(target)
+            floor = None if (scores := oracles[told]) is None else tie_span(scores, index)
+            facts.append(self._fact(point, floor, float(distance)))
         return facts
 
     @property
@@ -178,7 +160,7 @@ class TreeSession(Session):
         scores, target = self._scores, self.indices[position]
         if scores is None:
             return super().explanation(position)
-        best = np.argsort(scores, kind="stable")[: min(self._last[position][1], _SHOWN)].tolist()
+        best = np.argsort(scores, kind="stable")[: min(self._last[position].high, _SHOWN)].tolist()
         shown = best if target in best else [*best, target]
         rows = []
         for index, text in zip(shown, self.texts(shown), strict=True):
@@ -189,53 +171,104 @@ class TreeSession(Session):
             )
         return Table(self._verdict(position), ["rank", "candidate", "score", ""], rows, prose=True)
 
-    def _index(self, target: Target) -> int:
-        if target.pick is not None:
-            return target.pick * self.m >> 128
-        return self._locator.nearest(target.point)
+    def _check_found(self, start: Point, distance: object) -> None:
+        if not self._located.locator.matches(distance):
+            raise HarnessError(
+                f"the start {self.text_of(start)} is not among the preimages of its y; "
+                "see `retrobench check` on the map"
+            )
 
-    def _ranked(self, method: Any, problem: Problem) -> Scores:
+    def oracle_scores(self, target: Target) -> NDArray[Any] | None:
+        """The oracle is asked, checked and ranked by the same code as any ranker."""
+        if (oracle := oracle_for(target, self.question, self._located)) is None:
+            return None
+        answer = ask(oracle, self.problem(_NO_RANDOMNESS), self.candidates)
+        assert isinstance(answer, Scored)
+        return answer.scores
+
+    def _placings(self, method: object, problem: Problem) -> list[Placing]:
         self._scores = None
         answer = ask(method, problem, self.candidates)
         if not isinstance(answer, Scored):
-            return self._searched(answer.guesses, self.indices, self._locator.nearest)
+            return self._searched(answer.guesses, self.indices, self._located.locator.nearest)
         self._scores = answer.scores
         with uncharged():
             spans = [tie_span(answer.scores, index) for index in self.indices]
         if (logs := answer.log_probabilities) is None:
-            return [(*span, None) for span in spans]
+            return [Placing(*span) for span in spans]
         bits = np.minimum(abs(logs[self.indices]) / math.log(2), LONGEST_CODE).tolist()
-        return [(*span, length) for span, length in zip(spans, bits, strict=True)]
+        return [Placing(*span, length) for span, length in zip(spans, bits, strict=True)]
 
 
 class DeepSession(Session):
-    """Too many candidates to list: a guess hits if it equals the start to `digits` places."""
+    """There are too many candidates to list, so a guess hits only if it is the start.
+
+    Under noise, the preimage of y that lies beside the start is as good as the start.
+    """
 
     def __init__(self, question: Question) -> None:
         super().__init__(question)
-        self.m = self.setting.nominal
+        self.m, starts = self.setting.nominal, [target.point for target in question.targets]
+        self._wanted = [guess_key(start, self.setting) for start in starts]
+        self._preimages = [
+            own_preimage(start, question.observation, self.setting) if self.setting.noisy else None
+            for start in starts
+        ]
+        self._start_beside = {
+            guess_key(preimage, self.setting): key
+            for preimage, key in zip(self._preimages, self._wanted, strict=True)
+            if preimage
+        }
 
     def facts(self) -> list[Row]:
-        def rivals(target: Target) -> int | None:
-            if target.family is None:
-                return target.rivals
-            return rivals_without_tree(
-                target.family, self.setting, self.dynamics, self.question.observation
-            )
+        return [
+            self._fact(target.point, self._floor(target), _distance(target.point, preimage))
+            for target, preimage in zip(self.question.targets, self._preimages, strict=True)
+        ]
 
-        return [self._fact(target.point, rivals(target)) for target in self.question.targets]
+    def _floor(self, target: Target) -> tuple[int, int] | None:
+        shortlist = shortlist_for(target, self.question)
+        if shortlist is None or target.point not in shortlist.points:
+            return None
+        return tie_span(shortlist.scores, shortlist.points.index(target.point))
 
-    def _ranked(self, method: Any, problem: Problem) -> Scores:
+    def _stands_for(self, guess: Point) -> Hashable:
+        key = guess_key(guess, self.setting)
+        return self._start_beside.get(key, key)
+
+    def _placings(self, method: object, problem: Problem) -> list[Placing]:
         answer = ask(method, problem, None)
         assert not isinstance(answer, Scored)
-        wanted = [self._scaled(target.point) for target in self.question.targets]
-        return self._searched(answer.guesses, wanted, self._scaled)
+        return self._searched(answer.guesses, self._wanted, self._stands_for)
+
+
+def _distance(start: Point, preimage: Point | None) -> float:
+    if preimage is None:
+        return 0.0
+    with Precise(4096).active():
+        gaps = [a.value() - b.value() for a, b in zip(start, preimage, strict=True)]
+        return math.hypot(*map(abs, gaps))
 
 
 def _count(value: int) -> str:
     return f"{value:,}" if value < 10**9 else number_text(value)
 
 
+def _located(questions: Sequence[Question]) -> Iterator[Located]:
+    """The trees of questions that share a setting."""
+    setting, observations = questions[0].setting, [each.observation for each in questions]
+    starts = [[target.point for target in each.targets] for each in questions]
+    return grow_and_locate(setting.dynamics, setting.n, setting.digits, observations, starts)
+
+
+def tree_sessions(questions: Sequence[Question]) -> Iterator[TreeSession]:
+    """Opens questions that have trees. Neighbours that share a setting are grown together."""
+    for _, run in itertools.groupby(questions, lambda question: question.setting.key):
+        alike = list(run)
+        yield from map(TreeSession, alike, _located(alike))
+
+
 def open_sessions(questions: Sequence[Question]) -> Iterator[Session]:
-    for question in questions:
-        yield TreeSession(question) if question.setting.enumerable else DeepSession(question)
+    for enumerable, run in itertools.groupby(questions, lambda each: each.setting.enumerable):
+        alike = list(run)
+        yield from tree_sessions(alike) if enumerable else map(DeepSession, alike)

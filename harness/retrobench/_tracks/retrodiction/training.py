@@ -10,7 +10,7 @@ from retrobench._contract.rankers import Example
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest, generator, was_used
 from retrobench._tracks.retrodiction.question import Question
-from retrobench._tracks.retrodiction.session import TreeSession
+from retrobench._tracks.retrodiction.session import tree_sessions
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,8 @@ class TrainingSet:
 
     def examples(self, seed: tuple[object, ...]) -> list[Example]:
         examples = []
-        for question in self.questions:
-            session = TreeSession(question)
-            problem = session.problem(generator(*seed, question.identity))
+        for session in tree_sessions(self.questions):
+            problem = session.problem(generator(*seed, session.question.identity))
             examples += [Example(problem, session.candidates, index) for index in session.indices]
         return examples
 

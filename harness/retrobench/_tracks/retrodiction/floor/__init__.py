@@ -1,0 +1,1 @@
+"""The floor: the rank that an oracle gets, which knows the prior that the start was drawn from."""
