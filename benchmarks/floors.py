@@ -61,11 +61,20 @@ def bits_lost(map, n, family, count, noise=0, observation_noise=0):
 
 def under_noise():
     """Bits by which the floor is too high, beside the best possible bits over chance."""
-    families = [{"use": "decimal", "places": 2}, {"use": "decimal", "places": 6}, {"use": "uniform"}]
+    families = [
+        {"use": "decimal", "places": 2},
+        {"use": "decimal", "places": 6},
+        {"use": "uniform"},
+    ]
     settings = [(8, 1e-4, 0), (12, 1e-4, 0), (6, 1e-2, 0), (8, 0, 1e-2)]
     for n, noise, observation_noise in settings:
         for family in families:
-            row = {"n": n, "noise": noise, "on y": observation_noise, "places": family.get("places")}
+            row = {
+                "n": n,
+                "noise": noise,
+                "on y": observation_noise,
+                "places": family.get("places"),
+            }
             for map in STEPS:
                 count = 40 if family.get("places") == 2 else 4
                 lost, gained = bits_lost(map, n, family, count, noise, observation_noise)

@@ -74,7 +74,7 @@ class _Trial:
             raise Skipped("it applies to none of the check's problems")
 
     @cached_property
-    def first_answers(self) -> list[tuple[Question, Any, list[Any]]]:
+    def first_answers(self) -> list[tuple[Question, Any, object]]:
         """Each question, its scores and the whole answer. Fails if an input was changed."""
         return [
             (question, scores, session.raw_answer)
@@ -172,7 +172,7 @@ def ranker_checks(spec: Spec) -> list[Check]:
             facts: list[Row] = session.facts()
             shares += [
                 (low + high - 1) / 2 / f["m"]
-                for (low, high, _), f in zip(scores, facts, strict=True)
+                for (low, high, *_), f in zip(scores, facts, strict=True)
             ]
         _check_deviation(
             float(np.mean(shares)), 0.5, 1 / 12 / len(shares), "its rank as a share of m"

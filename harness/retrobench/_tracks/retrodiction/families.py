@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -21,6 +20,7 @@ from retrobench._numbers.types import Floats
 from retrobench._plugins import registry
 from retrobench._plugins.spec import Spec, as_table, specs_from
 from retrobench._seeds import generator
+from retrobench._suite.suite import Suite
 from retrobench._tracks.retrodiction.priors import Atoms
 
 T = TypeVar("T")
@@ -98,7 +98,7 @@ class Family:
         return members
 
 
-def families_from(written: Sequence[object], base: Path) -> list[Family]:
+def families_from(written: Sequence[object], suite: Suite) -> list[Family]:
     """Each plugin among a case's starts, and one family for the values listed beside them."""
     families = []
     for value in filter(_names_a_plugin, written):
@@ -108,8 +108,8 @@ def families_from(written: Sequence[object], base: Path) -> list[Family]:
             raise InputError(
                 f"count must be a whole number from 1 to {_limits.PROBLEMS:,}, not {count!r}"
             )
-        specs = specs_from("start", table, base, own_keys=("count",))
-        families += [Family(spec.label, spec, count) for spec in specs]
+        specs = specs_from("start", table, suite.document.base, own_keys=("count",))
+        families += [Family(spec.label, spec, count) for spec in map(suite.distinguished, specs)]
     if listed := [value for value in written if not _names_a_plugin(value)]:
         families.append(Family("listed", listed=listed))
     return families

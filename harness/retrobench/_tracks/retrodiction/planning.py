@@ -69,7 +69,7 @@ def _blocks(suite: Suite, section: str) -> Iterator[_Block]:
     for index, case in enumerate(suite.cases(Case, section)):
         with at(key := f"{section}[{index}]"):
             with at("starts"):
-                families = families_from(case.starts, suite.document.base)
+                families = families_from(case.starts, suite)
             for spec in suite.specs("map", "map", case.map):
                 with at("map"):
                     dynamics = _tried(spec)

@@ -41,10 +41,9 @@ def mean_rank(low: int, high: int) -> float:
 
 @lru_cache(maxsize=2**16)
 def mean_log2_rank(low: int, high: int) -> float:
-    count = high - low + 1
+    if (count := high - low + 1) == 1:
+        return math.log2(low)
     with gmpy2.context(precision=high.bit_length() + 96):
-        if count == 1:
-            return float(gmpy2.log2(low))
         total = gmpy2.lngamma(gmpy2.mpfr(high + 1)) - gmpy2.lngamma(gmpy2.mpfr(low))
         return float(total / count / gmpy2.const_log2())
 

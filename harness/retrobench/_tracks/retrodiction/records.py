@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
+from retrobench import _limits
+from retrobench._contract.rankers import ArithmeticName
 from retrobench._results.records import (
     Amount,
     Count,
@@ -21,10 +23,12 @@ _ROUNDING = 1e-9
 
 class RetrodictionProblem(ProblemRecord, kw_only=True):
     question: str
+    ladder: str = ""
     map: str
     n: Count
     noise: Amount
     observation_noise: Amount
+    arithmetic: ArithmeticName = "exact"
     digits: Positive
     family: str
     branches: Positive
@@ -32,24 +36,39 @@ class RetrodictionProblem(ProblemRecord, kw_only=True):
     start_values: list[float | None]
     distance: Amount
     m: Positive
-    floor: float | None
+    floor_lo: Positive | None = None
+    floor_hi: Positive | None = None
+    """With `floor_lo`, the ranks over which the oracle tied the start. Format 1 lacks them."""
+    floor: float | int | None
     floor_log2_rank: Amount | None
 
-    refined_facts: ClassVar[tuple[str, ...]] = ("draw", "floor", "floor_log2_rank")
+    refined_facts: ClassVar[tuple[str, ...]] = (
+        "draw",
+        "floor_lo",
+        "floor_hi",
+        "floor",
+        "floor_log2_rank",
+    )
 
     @property
     def description(self) -> str:
         return f"start {self.start}"
 
+    @property
+    def floor_span(self) -> tuple[int, int] | None:
+        """The first and last rank of the oracle's tie. In format 1 every floor is a tie from 1."""
+        if self.floor_lo is not None and self.floor_hi is not None:
+            return self.floor_lo, self.floor_hi
+        return None if self.floor is None else (1, int(2 * self.floor - 1))
+
     def contradiction(self) -> str | None:
         if math.log2(self.m) > min(self.n, 10**6) * math.log2(self.branches) + _ROUNDING:
             return "'m' is more than 'branches' to the power 'n'"
-        if self.floor is None or self.floor_log2_rank is None:
-            both = self.floor is self.floor_log2_rank
-            return None if both else "only one of 'floor' and 'floor_log2_rank' is given"
-        if (
-            not 1 <= self.floor <= self.m
-            or self.floor_log2_rank > math.log2(self.floor) + _ROUNDING
+        if (span := self.floor_span) is None or self.floor_log2_rank is None:
+            given = (self.floor_lo, self.floor_hi, self.floor, self.floor_log2_rank)
+            return None if given == (None,) * 4 else "only some of the floor's fields are given"
+        if not 1 <= span[0] <= span[1] <= self.m or not _follow(
+            span, self.floor, self.floor_log2_rank
         ):
             return "'floor' and 'floor_log2_rank' are not those of a rank from 1 to 'm'"
         return None
@@ -63,21 +82,27 @@ class RetrodictionScore(ScoreRecord, kw_only=True):
     bits: float | None = None
     """Bits over chance. Format 1 lacks it, and loading fills it in."""
     code_bits: Amount | None
+    hit: bool | None = None
+    """Whether a guess found the start. None if the method made no search."""
 
     def settle(self, problem: RetrodictionProblem) -> str | None:
         low, high, m = self.rank_lo, self.rank_hi, problem.m
         if not low <= high <= m:
             return "'rank_lo' and 'rank_hi' are not in order between 1 and 'm'"
-        log2_rank = math.log2(low) if low == high else mean_log2_rank(low, high)
-        if self.rank != mean_rank(low, high) or abs(self.log2_rank - log2_rank) > _ROUNDING:
+        if not _follow((low, high), self.rank, self.log2_rank):
             return "'rank' or 'log2_rank' does not follow from 'rank_lo' and 'rank_hi'"
-        bits = mean_log2_rank(1, m) - log2_rank
+        bits = mean_log2_rank(1, m) - self.log2_rank
         if self.bits is None:
             self.bits = bits
         elif abs(self.bits - bits) > _ROUNDING:
             return "'bits' does not follow from the rank"
         if self.status != "ok" and (low, high) != _unanswered_span(self.failed, m):
             return f"a row whose status is {self.status!r} cannot have this rank"
+        if self.hit is None:
+            if m > _limits.CANDIDATES and self.status == "ok":
+                self.hit = low == high
+        elif self.status != "ok" or high != (low if self.hit else m):
+            return "'hit' does not fit the status and the rank"
         return None
 
     @classmethod
@@ -95,9 +120,9 @@ SCHEMA = Schema(RetrodictionProblem, RetrodictionScore)
 def score_fields(problem: RetrodictionProblem, outcome: Outcome, position: int) -> dict[str, Any]:
     """The track's own fields of a score."""
     if outcome.status == "ok":
-        low, high, code_bits = outcome.scores[position]
+        low, high, code_bits, hit = outcome.scores[position]
     else:
-        (low, high), code_bits = _unanswered_span(outcome.failed, problem.m), None
+        (low, high), code_bits, hit = _unanswered_span(outcome.failed, problem.m), None, None
     return {
         "rank_lo": low,
         "rank_hi": high,
@@ -105,7 +130,13 @@ def score_fields(problem: RetrodictionProblem, outcome: Outcome, position: int) 
         "log2_rank": mean_log2_rank(low, high),
         "bits": mean_log2_rank(1, problem.m) - mean_log2_rank(low, high),
         "code_bits": code_bits,
+        "hit": hit,
     }
+
+
+def _follow(span: tuple[int, int], rank: float | None, log2_rank: float) -> bool:
+    """Whether these are the mean rank and the mean log₂ rank of a tie."""
+    return rank == mean_rank(*span) and abs(log2_rank - mean_log2_rank(*span)) <= _ROUNDING
 
 
 def _unanswered_span(failed: bool, m: int) -> tuple[int, int]:

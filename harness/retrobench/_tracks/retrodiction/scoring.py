@@ -1,7 +1,7 @@
 """What a retrodiction row says, and the metrics and baselines made of the rows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,13 @@ from retrobench._analysis.scoring import SECONDS, Columns, Gate, Layout, Metric,
 from retrobench._results.results import Results, numbers
 from retrobench._suite.plan import FAILURES
 from retrobench._tracks.retrodiction.cases import DEFAULT_DIGITS
-from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_prefix_code, mean_rank
+from retrobench._tracks.retrodiction.ranks import (
+    LONGEST_CODE,
+    mean_log2_rank,
+    mean_prefix_code,
+    mean_rank,
+)
 from retrobench._tracks.retrodiction.records import RetrodictionProblem
-from retrobench._tracks.retrodiction.session import LONGEST_CODE
 
 
 def _each(function: Callable[..., float], *arrays: NDArray[Any]) -> NDArray[np.float64]:
@@ -47,6 +51,13 @@ def _within(places: int) -> Callable[[Columns], NDArray[np.float64]]:
     return chance_of_a_hit
 
 
+def _hit_rate(column: Columns) -> NDArray[np.float64]:
+    """Only a guess can hit. A method that is to search, and fails or declines, has missed."""
+    hit, unanswered = column("hit"), np.isin(column("status"), (*FAILURES, "skipped"))
+    searches = (hit == hit).any(axis=0) | (column.fact("m") > _limits.CANDIDATES)
+    return np.where(unanswered & searches, 0, hit)
+
+
 def _code_bits(column: Columns) -> NDArray[np.float64]:
     bits, status = column("code_bits"), column("status")
     gives_probabilities = (bits == bits).any(axis=0)
@@ -61,12 +72,15 @@ def _prefix_code(column: Columns) -> NDArray[np.float64]:
 
 
 def _baselines(results: Results[RetrodictionProblem]) -> dict[str, dict[str, NDArray[Any]]]:
-    def tie_from_first(highs: list[Any]) -> dict[str, NDArray[Any]]:
+    def tied(spans: Sequence[tuple[int, int] | None]) -> dict[str, NDArray[Any]]:
+        listed = (row.m <= _limits.CANDIDATES for row in results.problems)
+        searched = [None if tree else span for span, tree in zip(spans, listed, strict=True)]
         return {
-            "rank_lo": numbers([high and 1 for high in highs]),
-            "rank_hi": numbers(highs),
-            "rank": numbers([high and mean_rank(1, high) for high in highs]),
-            "log2_rank": numbers([high and mean_log2_rank(1, high) for high in highs]),
+            "rank_lo": numbers([span and span[0] for span in spans]),
+            "rank_hi": numbers([span and span[1] for span in spans]),
+            "rank": numbers([span and mean_rank(*span) for span in spans]),
+            "log2_rank": numbers([span and mean_log2_rank(*span) for span in spans]),
+            "hit": numbers([span and _share_guessed(*span) for span in searched]),
         }
 
     def size(counts: list[int]) -> dict[str, NDArray[Any]]:
@@ -76,13 +90,18 @@ def _baselines(results: Results[RetrodictionProblem]) -> dict[str, dict[str, NDA
     widths = {row.branches for row in problems}
     counts = [row.m for row in problems]
     return {
-        "floor": tie_from_first([row.floor and int(2 * row.floor - 1) for row in problems]),
-        "chance": tie_from_first(counts) | {"code_bits": size(counts)["log2_rank"]},
+        "floor": tied([row.floor_span for row in problems]),
+        "chance": tied([(1, m) for m in counts]) | {"code_bits": size(counts)["log2_rank"]},
         "m": size(counts),
         f"{min(widths) if len(widths) == 1 else 'branches'}^n": size(
             [row.branches**row.n for row in problems]
         ),
     }
+
+
+def _share_guessed(low: int, high: int) -> float:
+    """The chance that a start in this tie comes within a searcher's budget."""
+    return max(min(high, _limits.GUESSES) - low + 1, 0) / (high - low + 1)
 
 
 def _logarithmic(baseline: str) -> str:
@@ -96,8 +115,23 @@ def _layout(results: Results[RetrodictionProblem]) -> Layout:
 
 
 SCORING = Scoring(
-    cell_keys=("map", "n", "noise", "observation_noise", "digits", "family"),
-    defaults={"noise": 0, "observation_noise": 0, "digits": DEFAULT_DIGITS},
+    cell_keys=(
+        "ladder",
+        "map",
+        "n",
+        "noise",
+        "observation_noise",
+        "arithmetic",
+        "digits",
+        "family",
+    ),
+    defaults={
+        "ladder": "",
+        "noise": 0,
+        "observation_noise": 0,
+        "arithmetic": "exact",
+        "digits": DEFAULT_DIGITS,
+    },
     metrics=(
         Metric("bits", "bits over\nchance", _bits_over_chance, higher_is_better=True),
         Metric("rank", "mean\nrank", lambda column: column("rank")),
@@ -112,7 +146,7 @@ SCORING = Scoring(
             Metric(f"top{places}", f"top {places}", _within(places), True, "share")
             for places in (1, 5, 10, 100)
         ),
-        Metric("hit_rate", "hit rate", _within(_limits.GUESSES), True, "share"),
+        Metric("hit_rate", "hit rate", _hit_rate, True, "share"),
         Metric("prefix_code", "prefix code\n(bits)", _prefix_code),
         Metric("code_bits", "-log2 p", _code_bits),
         SECONDS,

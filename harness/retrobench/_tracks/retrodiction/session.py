@@ -1,5 +1,6 @@
 """A question in a worker: finding the true starts, calling a ranker and ranking its answer."""
 
+import hashlib
 import itertools
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -47,8 +48,8 @@ class Session:
         self._taken: dict[Hashable, Point] = {}
 
     @property
-    def raw_answer(self) -> list[Any]:
-        """The last method's guesses, or its scores."""
+    def raw_answer(self) -> object:
+        """The last method's guesses, or a digest of its scores."""
         return list(self._taken)
 
     def problem(self, rng: np.random.Generator) -> Problem:
@@ -150,8 +151,13 @@ class TreeSession(Session):
         return facts
 
     @property
-    def raw_answer(self) -> list[Any]:
-        return super().raw_answer if self._scores is None else self._scores.tolist()
+    def raw_answer(self) -> object:
+        if (scores := self._scores) is None:
+            return super().raw_answer
+        if scores.dtype == object:
+            return scores.tolist()
+        # Adding 0 turns −0.0 into 0.0, and makes the array contiguous.
+        return hashlib.sha256((scores + 0).data).digest()
 
     def texts(self, indices: Sequence[int]) -> list[str]:
         return self.tree.texts(self.tree.precise(self.tree.leaves[list(indices)]))
