@@ -1,5 +1,6 @@
 """Starts, noise, the floor, and that no method is told the answer."""
 
+import json
 from collections import Counter
 from fractions import Fraction
 
@@ -65,7 +66,7 @@ def test_starts_that_share_y_are_one_question_with_one_random_stream():
     assert message(0.37) == message(0.63) != message(0.37, seed=1)
     assert message("0.3+0.1j", map="julia") == message("-0.3-0.1j", map="julia")
     assert message(0.37).endswith(
-        "['digits', 'dynamics', 'n', 'noise', 'observation_noise', 'rng', 'y']"
+        "['arithmetic', 'digits', 'dynamics', 'n', 'noise', 'observation_noise', 'rng', 'y']"
     )
 
 
@@ -133,19 +134,22 @@ def test_both_kinds_of_noise_have_their_stated_size():
     "map", ["logistic(mu=3.7)", "logistic(mu=1.5)", "bernoulli", "coupled-logistic", "julia"]
 )
 def test_with_noise_the_target_is_the_candidate_nearest_the_start(map):
-    case = {
-        "map": map,
-        "n": 3,
-        "starts": {"use": "decimal", "places": 1, "count": 20},
-        "noise": 0.02,
-    }
+    starts = {"use": "decimal", "places": 1, "count": 20}
+    n = 2 if map == "coupled-logistic" else 3
+    case = {"map": map, "n": n, "starts": starts, "noise": 0.02, "observation_noise": 0.01}
 
-    def nearest_to_a_tenth(problem, candidates):
-        return np.linalg.norm(candidates.values - candidates.values.round(1), axis=1)
+    def reveals(problem, candidates):
+        raise RuntimeError(json.dumps(candidates.values.round(9).tolist()))
 
-    results = run([nearest_to_a_tenth], observation_noise=0.01, **case)
-    assert not results.failures
-    assert all(0 < row["distance"] < 1.5 and row["floor"] is None for row in results.rows)
+    def in_order(problem, candidates):
+        return np.arange(len(candidates))
+
+    results = run([reveals, in_order], **case)
+    for shown, row in zip(rows_of(results, "reveals"), rows_of(results, "in_order"), strict=True):
+        values = np.array(json.loads(shown["message"].removeprefix("RuntimeError: ")))
+        distances = np.linalg.norm(values - row["start_values"], axis=1)
+        assert row["distance"] == pytest.approx(distances.min(), abs=1e-8)
+        assert distances[int(row["rank"]) - 1] == pytest.approx(distances.min(), abs=1e-8)
 
 
 def test_the_surrogate_rank_by_hand():
