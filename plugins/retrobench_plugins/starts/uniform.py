@@ -5,12 +5,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from retrobench import Candidates, Domain, Dynamics, InputError, Number
 
+Floats = NDArray[np.float64]
+
 
 def random_between(low: object, high: object, rng: np.random.Generator) -> Number:
     return Number(f"{low}+({high}-({low}))*random({rng.integers(2**63)})")
 
 
-def flat_between(lows: ArrayLike, highs: ArrayLike, candidates: Candidates) -> NDArray[np.float64]:
+def flat_between(lows: Floats, highs: Floats, candidates: Candidates) -> Floats:
     """The log density of an even distribution on a box, up to a constant."""
     values = candidates.values
     return np.where(((values >= lows) & (values <= highs)).all(axis=1), 0, -np.inf)

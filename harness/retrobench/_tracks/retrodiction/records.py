@@ -16,7 +16,7 @@ from retrobench._results.records import (
     nearly_equal,
 )
 from retrobench._suite.plan import Outcome
-from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_rank
+from retrobench._tracks.retrodiction.ranks import Placing, mean_log2_rank, mean_rank
 
 _ROUNDING = 1e-9
 
@@ -120,7 +120,7 @@ SCHEMA = Schema(RetrodictionProblem, RetrodictionScore)
 def score_fields(problem: RetrodictionProblem, outcome: Outcome, position: int) -> dict[str, Any]:
     """The track's own fields of a score."""
     if outcome.status == "ok":
-        low, high, code_bits, hit = outcome.scores[position]
+        low, high, code_bits, hit = Placing(*outcome.scores[position])
     else:
         (low, high), code_bits, hit = _unanswered_span(outcome.failed, problem.m), None, None
     return {

@@ -40,7 +40,7 @@ class Oracle:
 
 def with_ties(logs: Floats) -> Floats:
     """The logarithms, with those made equal that only rounding tells apart."""
-    return tie_close(logs, min(1e-6, 1e-3 / max(np.count_nonzero(logs > -np.inf), 1)))
+    return tie_close(logs, min(1e-6, 1e-3 / max(int((logs > -np.inf).sum()), 1)))
 
 
 def oracle_for(target: Target, question: Question, located: Located) -> Oracle | None:
@@ -87,12 +87,12 @@ def _noisy_atoms(atoms: Atoms, question: Question, located: Located) -> Floats |
     line, starts = values[:, 0], atoms.first_coordinates
     middles, blur = (line[1:] + line[:-1]) / 2, 4 * FLOAT_ERROR
     indices = np.searchsorted(middles, starts - blur)
-    for position in np.flatnonzero(indices != np.searchsorted(middles, starts + blur)):
+    for position in np.flatnonzero(indices != np.searchsorted(middles, starts + blur)).tolist():
         indices[position] = locator.nearest(atoms.points[position])
     likelihood, offsets = Likelihood(located.tree, values, question.setting), starts - line[indices]
     spread = likelihood.spread(indices)
     if len(fine := np.flatnonzero((spread < _FINE) & (abs(offsets) < 10 * spread + blur))):
-        points = [atoms.points[position] for position in fine]
+        points = [atoms.points[position] for position in fine.tolist()]
         distances = np.array(locator.distances(points, indices[fine].tolist()), dtype=float)
         offsets[fine] = np.copysign(distances, offsets[fine])
     logs = [likelihood.at(indices[block], offsets[block, None]) for block in _blocks(len(starts))]
