@@ -56,7 +56,7 @@ class RowReader:
             for line in lines:
                 number += 1
                 # Neighbouring rows repeat the same text, which need not be parsed again.
-                if facts not in line:
+                if not line.startswith(facts, line.find(b'"problem"')):
                     if line.isspace():
                         continue
                     found = self._problem_in(line)
