@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import retrobench
-from retrobench_plugins.rankers.language.forms import FORMS, UNDESCRIBED
+from retrobench_plugins.rankers.language.forms import FORMS, UNDESCRIBED, shortest
 from retrobench_plugins.rankers.language.points import simplest_points
 from support import example, mean, overall, run
 
@@ -15,13 +15,13 @@ THREE = ["logistic", "tent", "bernoulli"]
 
 
 def test_the_prior_sums_to_no_more_than_one():
-    total = sum((2 ** -form.shortest(26).bits).sum() for form in FORMS)
+    total = sum((2 ** -shortest(form, 26).bits).sum() for form in FORMS)
     assert 0.4 < total < 1 - UNDESCRIBED
 
 
 @pytest.mark.parametrize("form", FORMS, ids=lambda form: type(form).__name__)
 def test_a_form_recognises_what_it_lists_at_the_same_length(form):
-    listed = form.shortest(20)[::7]
+    listed = shortest(form, 20)[::7]
     index, found = form.near(listed.value, np.full(len(listed), 1e-12))
     assert np.array_equal(index, np.arange(len(listed)))
     assert found.bits == pytest.approx(listed.bits)

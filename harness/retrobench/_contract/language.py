@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 from retrobench._contract.rankers import Problem
 from retrobench._maps.domain import Domain
 from retrobench._numbers.number import Number
-from retrobench._numbers.types import Floats
+from retrobench._numbers.types import Floats, Indices
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,8 @@ class Described:
         values: Starts × d, each coordinate the nearest float.
         bits: The length of each description, which is −log₂ of its prior.
         point: Gives the start at an index as exact numbers.
+        precise: Gives the starts at some indices, correct to some number of bits, in any form
+            that `dynamics.land` takes. It can be much faster than `point`.
         computed: The floats that a program gets by evaluating each description, such as
             `math.pi / 7`. They can differ from `values` in the last bit.
     """
@@ -25,6 +27,7 @@ class Described:
     values: Floats
     bits: Floats
     point: Callable[[int], Sequence[Number]]
+    precise: Callable[[Indices, int], Sequence[object]]
     computed: Floats
 
     def __len__(self) -> int:

@@ -1,27 +1,33 @@
 """Searchers: they never see the candidates, so they run at any depth."""
 
+import heapq
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Annotated
 
-import gmpy2
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
-from retrobench import Number, Problem
-from retrobench_plugins.rankers.common import Floats
-from retrobench_plugins.rankers.language.points import simplest_points
+from retrobench import Likelihood, Number, Problem
+from retrobench_plugins.rankers.common import Floats, blocks
+from retrobench_plugins.rankers.language import backward
+from retrobench_plugins.rankers.language.plugin import ShortDescriptions
+from retrobench_plugins.rankers.language.points import TABLED, Points, listed
 
-Tries = Annotated[int, Field(ge=1, le=2**21)]
-_DEVIATIONS = 5
-_ROUNDING = 1e-15
-_FLOAT_DEPTH = 64
-"""Past this depth floats say nothing of where a chaotic orbit lands."""
+Tries = Annotated[int, Field(ge=1, le=10**10)]
+_BEFORE_TRACING = 16
+"""Trying so many descriptions for each step costs about as much as working back from y."""
+_PATIENCE = 4
+"""A guess waits until no later one could be more than this many bits likelier."""
 
 
 class SimplestFirst:
-    """The simplest numbers in order, without a look at y: the baseline for searchers."""
+    """The simplest numbers in order, without a look at y: the baseline for searchers.
+
+    Args:
+        tries: How many descriptions to guess.
+    """
 
     cacheable = True
 
@@ -29,12 +35,19 @@ class SimplestFirst:
         self.tries = tries
 
     def search(self, problem: Problem) -> Iterator[list[Number]]:
-        points = simplest_points(problem.dynamics.domain, self.tries)
-        return map(points.exact, range(len(points)))
+        for block in listed(problem.dynamics.domain, self.tries):
+            yield from map(block.exact, range(len(block)))
 
 
-class Levin:
-    """Tries descriptions shortest first, and yields those whose orbit lands on y."""
+class Levin(ShortDescriptions):
+    """Tries descriptions shortest first, and yields those whose orbit lands on y.
+
+    On a map that keeps fractions exact it also works back from y, which reaches much longer
+    descriptions. With noise, a guess that lands closer to y can overtake a shorter one.
+
+    Args:
+        tries: How many descriptions to try.
+    """
 
     cacheable = True
 
@@ -42,49 +55,55 @@ class Levin:
         self.tries = tries
 
     def search(self, problem: Problem) -> Iterator[list[Number]]:
-        points = simplest_points(problem.dynamics.domain, self.tries)
-        first = 0
-        while first < len(points):
-            # Batches grow, so that little is done past an early hit.
-            size = 64 + first // 8 if problem.n > _FLOAT_DEPTH else min(256 + first, 8192)
-            possible = first + np.flatnonzero(
-                _may_land(problem, points.values[first : first + size])
-            )
-            starts = list(map(points.exact, possible.tolist()))
-            yield from starts if problem.noise or not starts else _landing(problem, starts)
-            first += size
+        likelihood = Likelihood(problem)
+        if problem.noise or problem.observation_noise:
+            guesses = _likeliest_first(likelihood, self._weighed(likelihood))
+        else:
+            guesses = self._landing(likelihood)
+        given = set()
+        for guess in guesses:
+            if (key := tuple(guess)) not in given:
+                given.add(key)
+                yield guess
+
+    def _landing(self, likelihood: Likelihood) -> Iterator[list[Number]]:
+        problem, tried = likelihood.problem, 0
+        traceable = problem.arithmetic == "exact" and backward.can_trace(problem)
+        for block, chances in self._weighed(likelihood):
+            yield from map(block.exact, np.flatnonzero(chances).tolist())
+            tried += len(block)
+            if traceable and tried >= min(_BEFORE_TRACING * problem.n, self.tries):
+                traceable = False
+                yield from backward.traced(problem)
+
+    def _weighed(self, likelihood: Likelihood) -> Iterator[tuple[Points, Floats]]:
+        """Batches of descriptions, with the chance of y from each."""
+        domain, tried = likelihood.problem.dynamics.domain, 0
+        for block in listed(domain, self.tries):
+            verdicts = likelihood.screen(block.values, across_breaks=tried < TABLED)
+            # Exact orbits are dear, so few are computed past an early hit.
+            dear = np.count_nonzero(verdicts.undecided)
+            for part in blocks(len(block), math.ceil(len(block) / (1 + dear // (64 + tried // 8)))):
+                batch, chances = block[part], verdicts.chances[part]
+                if len(undecided := np.flatnonzero(verdicts.undecided[part])):
+                    starts = batch.precise(domain, undecided, likelihood.bits)
+                    chances[undecided] = likelihood.of(starts).chances
+                yield batch, chances
+            tried += len(block)
 
 
-def _may_land(problem: Problem, starts: Floats) -> NDArray[np.bool_]:
-    """False where float orbits rule a start out, allowing for their rounding and for noise."""
-    dynamics = problem.dynamics
-    y = np.array([float(gmpy2.mpfr(part)) for part in problem.y_coordinates])
-    if problem.n > _FLOAT_DEPTH or not (abs(y) < 1e100).all():
-        return np.ones(len(starts), dtype=bool)
-    # An orbit through a break of the map could fall on its wrong side, so both are followed.
-    points = np.concatenate([starts - _ROUNDING, starts + _ROUNDING])
-    variance = np.full(len(points), (4 * _ROUNDING) ** 2)
-    with np.errstate(all="ignore"):
-        for _ in range(problem.n):
-            growth = (dynamics.jacobian(points) ** 2).sum(axis=(1, 2)) / (
-                1 + dynamics.domain.is_complex
-            )
-            points = dynamics.step(points)
-            rounding = _ROUNDING**2 * np.maximum(1, (points**2).sum(axis=1))
-            # The square term stands for the curvature, which is all there is at a critical point.
-            variance = (
-                growth * variance + 32 * np.minimum(variance, 1) ** 2 + problem.noise**2 + rounding
-            )
-        misses = ((points - y) ** 2).sum(axis=1)
-        allowed = _DEVIATIONS**2 * (variance + problem.observation_noise**2)
-        return ((misses <= allowed) & (misses < np.inf)).reshape(2, -1).any(axis=0)
-
-
-def _landing(problem: Problem, starts: list[list[Number]]) -> list[list[Number]]:
-    places = max(problem.digits, 30)
-    ends = problem.dynamics.land(starts, problem.n, places + 2)
-    with gmpy2.context(precision=math.ceil(places * math.log2(10)) + 64):
-        y = np.array(problem.y_coordinates, dtype=object)
-        allowed = max(1, *abs(y)) * gmpy2.exp10(-places) + _DEVIATIONS * problem.observation_noise
-        landed = (abs(ends - y) <= allowed).all(axis=1)
-    return [start for start, hit in zip(starts, landed, strict=True) if hit]
+def _likeliest_first(
+    likelihood: Likelihood, weighed: Iterable[tuple[Points, Floats]]
+) -> Iterator[list[Number]]:
+    """In order of description length plus the bits by which a guess falls short of the best fit."""
+    waiting: list[tuple[float, int, Points, int]] = []
+    arrivals = itertools.count()
+    for batch, chances in weighed:
+        index = np.flatnonzero(chances)
+        costs = batch.bits[index] - np.log2(chances[index] / likelihood.best_chance)
+        for cost, each in zip(costs.round(2).tolist(), index.tolist(), strict=True):
+            heapq.heappush(waiting, (cost, next(arrivals), batch, each))
+        while waiting and waiting[0][0] <= batch.bits[-1] + _PATIENCE:
+            *_, batch_held, each = heapq.heappop(waiting)
+            yield batch_held.exact(each)
+    yield from (batch.exact(each) for *_, batch, each in sorted(waiting))

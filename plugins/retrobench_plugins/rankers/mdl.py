@@ -10,14 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrobench import Candidates, Number, Problem, tie_close
-from retrobench_plugins.rankers.common import (
-    Floats,
-    Probabilistic,
-    blocks,
-    finite_stretch,
-    nearest_candidates,
-    neighbour_distances,
-)
+from retrobench_plugins.rankers.common import Floats, blocks, finite_stretch, neighbour_distances
+from retrobench_plugins.rankers.evidence import Blur, Evidential, resolution
 from retrobench_plugins.rankers.language.descriptions import Descriptions, Ints, whole_bits
 from retrobench_plugins.rankers.language.forms import (
     BINARY,
@@ -26,28 +20,26 @@ from retrobench_plugins.rankers.language.forms import (
     FORMS,
     FRACTIONS,
     UNDESCRIBED,
-    Form,
 )
+from retrobench_plugins.rankers.language.lengths import FLOAT_ERROR, near
+from retrobench_plugins.rankers.language.plugin import ShortDescriptions
 
-_FLOAT_ERROR = 1e-12
 _DEVIATIONS = 4.5
-_LARGEST = 1e6
-"""A coordinate beyond this has too few bits after the point to be recognised."""
 _LN2 = math.log(2)
 
 
-class Mdl(Probabilistic):
+class Mdl(Evidential, ShortDescriptions):
     """Shortest description first: decimals, binary fractions, fractions and closed forms.
 
     For each coordinate, the evidence is the prior of every description that fits, times how
-    well it fits, plus the chance of a number with no description. Stretch and noise are carried
-    back along the candidate's own branch.
+    well it fits, plus the chance of a number with no description. Stretch, noise and the
+    rounding of float64 are carried back along the candidate's own branch.
     """
 
     cacheable = True
 
     def __init__(self) -> None:
-        CLOSED_FORMS.shortest(0)  # builds its table, once a process
+        CLOSED_FORMS.table(math.inf)  # built once a process
 
     def log_weights(self, problem: Problem, candidates: Candidates) -> Floats:
         reader = _Reader(problem, candidates)
@@ -97,11 +89,12 @@ class _Reader:
 
     def __init__(self, problem: Problem, candidates: Candidates) -> None:
         self._problem, self._candidates, self._values = problem, candidates, candidates.values
-        self._noisy = bool(problem.noise or problem.observation_noise)
-        self._resolution = max(10.0**-problem.digits, 2.0**-96)
-        if self._noisy:
-            spread, stretch = _carried_back(problem, candidates)
-            self._spread = np.maximum(spread, self._resolution)
+        noisy, in_floats = problem.noise or problem.observation_noise, problem.arithmetic != "exact"
+        self._blurred, self._resolution = bool(noisy or in_floats), resolution(problem)
+        self._repeatable = in_floats and not noisy and problem.dynamics.dimension == 1
+        if self._blurred:
+            blur = Blur.of(problem, candidates)
+            self._spread, stretch = np.maximum(blur.spread, self._resolution), -blur.even_evidence
             self._spacing = np.maximum(neighbour_distances(self._values), self._resolution)
         else:
             stretch = finite_stretch(candidates)
@@ -113,14 +106,19 @@ class _Reader:
 
     def fits(self, block: slice, axis: int) -> Iterator[_Fit]:
         values = self._values[block, axis]
-        if self._noisy:
-            reach = np.clip(_DEVIATIONS * self._spread[block], _FLOAT_ERROR, 0.25)
-            yield from (self._gaussian(block, axis, *_near(form, values, reach)) for form in FORMS)
+        if self._blurred:
+            reach = np.clip(_DEVIATIONS * self._spread[block], FLOAT_ERROR, 0.25)
+            for form in FORMS:
+                index, found = self._own(block, *near(form, values, reach))
+                if self._repeatable:
+                    yield self._repeated(index, found)
+                else:
+                    yield self._gaussian(block, axis, index, found)
             return
         # An exact description leads to y for certain, however much its orbit stretches.
-        reach, certain = np.full(len(values), _FLOAT_ERROR), -math.log(self._resolution)
+        reach, certain = np.full(len(values), FLOAT_ERROR), -math.log(self._resolution)
         for form in (FRACTIONS, CLOSED_FORMS):
-            index, found = _near(form, values, reach)
+            index, found = near(form, values, reach)
             exact = abs(self._misses(block, axis, index, found)) <= 2.0**-96
             yield _Fit(index[exact], certain - _LN2 * found.bits[exact], found[exact])
         for positional, places in (
@@ -131,15 +129,24 @@ class _Reader:
             bits = positional.bits(places[index]) + whole_bits(np.floor(abs(values[index])))
             yield _Fit(index, certain - _LN2 * bits)
 
+    def _own(self, block: slice, index: Ints, found: Descriptions) -> tuple[Ints, Descriptions]:
+        """On a line, a start counts only for the candidate that is nearest to it."""
+        if self._values.shape[1] > 1:
+            return index, found
+        own = self._candidates.nearest(found.value)[1] == index + block.start
+        return index[own], found[own]
+
+    def _repeated(self, index: Ints, found: Descriptions) -> _Fit:
+        """An orbit in floats can be run again, and then it ends at y or it does not."""
+        problem = self._problem
+        lands = problem.dynamics.iterate(found.rounded(), problem.n)[:, 0] == float(problem.y)
+        certain = -math.log(self._spread.min())
+        return _Fit(index[lands], certain - _LN2 * found.bits[lands], found[lands])
+
     def _gaussian(self, block: slice, axis: int, index: Ints, found: Descriptions) -> _Fit:
-        if self._values.shape[1] == 1:  # a start counts for the candidate nearest to it alone
-            around = slice(max(block.start - 1, 0), block.stop + 1)
-            nearest = nearest_candidates(self._values[around], found.value[:, None])[1]
-            own = nearest + around.start == index + block.start
-            index, found = index[own], found[own]
         spread = self._spread[block][index]
         misses = self._values[block, axis][index] - found.value
-        if len(fine := np.flatnonzero(spread < 10 * _FLOAT_ERROR)):
+        if len(fine := np.flatnonzero(spread < 10 * FLOAT_ERROR)):
             misses[fine] = self._misses(block, axis, index[fine], found[fine])
         # Noise wider than the spacing lets the neighbours' branches lead here too.
         width = np.minimum(spread * math.sqrt(2 * math.pi), self._spacing[block][index])
@@ -170,31 +177,3 @@ class _Reader:
         bits = self._candidates.bits()[block][:, 96 * axis : 96 * (axis + 1)]
         last = 96 - np.ascontiguousarray(bits[:, ::-1]).argmax(axis=1)
         return np.where(bits[np.arange(len(bits)), last - 1], last, 0)
-
-
-def _near(form: Form, values: Floats, reach: Floats) -> tuple[Ints, Descriptions]:
-    """A form's descriptions of the fractional parts, with sign and whole part put back."""
-    part, whole = np.modf(np.minimum(abs(values), _LARGEST))
-    index, found = form.near(part, reach)
-    small = whole[index] < _LARGEST
-    index, found = index[small], found[small]
-    return index, found.placed(np.where(values[index] < 0, -1, 1), whole[index].astype(np.int64))
-
-
-def _carried_back(problem: Problem, candidates: Candidates) -> tuple[Floats, Floats]:
-    """How far noise may have moved each candidate from the start, and its log stretch."""
-    dynamics, d = problem.dynamics, problem.dynamics.dimension
-    spread, stretch = np.empty(len(candidates)), np.zeros(len(candidates))
-    for block in blocks(len(candidates)):
-        orbits = np.clip(candidates.orbits[block], -1e50, 1e50)
-        variance = np.full(len(orbits), problem.observation_noise**2)
-        for time in reversed(range(problem.n)):
-            variance += problem.noise**2
-            slopes = dynamics.jacobian(orbits[:, time])
-            growth = slopes[:, 0, 0] ** 2 if d == 1 else abs(np.linalg.det(slopes)) ** (2 / d)
-            # At a critical point the slope is 0, and an error e comes back as about √e.
-            growth = np.maximum(growth, 4 * np.sqrt(variance) + 1e-300)
-            variance /= growth
-            stretch[block] += np.log(growth) * (d / 2)
-        spread[block] = np.sqrt(variance)
-    return spread, stretch

@@ -8,7 +8,9 @@ from typer import Option
 
 import retrobench
 from retrobench._cli.console import plugins_silenced, show
-from retrobench._cli.options import Format, Plugins
+from retrobench._cli.options import Force, Format, Plugins
+from retrobench._errors import InputError
+from retrobench._files import check_writable
 
 app = typer.Typer()
 
@@ -21,22 +23,46 @@ def retrodict(
     exact: Annotated[
         bool, Option("--exact", help="y is exact, not rounded to its last place.")
     ] = False,
+    tolerance: Annotated[
+        float | None, Option(metavar="T", help="y is within T of the end of the orbit.")
+    ] = None,
     noise: Annotated[float, Option(metavar="S", help="Noise at each step.")] = 0,
     ranker: Annotated[
-        str | None, Option(help="[default: mdl, or levin past 2^24 candidates]")
+        str | None,
+        Option(help="A ranker or searcher.", show_default="mdl, or levin past 2^24 candidates"),
     ] = None,
     top: Annotated[int, Option(metavar="K", help="How many starts to show.")] = 10,
+    tries: Annotated[
+        float | None,
+        Option(metavar="N", help="The most descriptions to try, up to 1e10.", show_default="1e7"),
+    ] = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the candidates (.svg, .pdf or .png).")
     ] = None,
+    force: Force = False,
     plugins: Plugins = None,
     format: Format = "terminal",
 ) -> None:
-    """List the likeliest starts of an orbit that ends at y."""
+    """List the likeliest starts of an orbit that ends at y, with their probabilities."""
+    if tries is not None and not tries.is_integer():
+        raise InputError(f"--tries takes a whole number, such as 1e8, not {tries}")
+    if plot:
+        check_writable(plot, force=force)
     with plugins_silenced():
         found = retrobench.retrodict(
-            map, n, y, exact=exact, noise=noise, ranker=ranker, top=top, plugins=plugins or []
+            map,
+            n,
+            y,
+            exact=exact,
+            tolerance=tolerance,
+            noise=noise,
+            ranker=ranker,
+            top=top,
+            tries=None if tries is None else int(tries),
+            plugins=plugins or [],
         )
+        text = found.render(format)
+    show(text)
     if plot:
-        found.plot(plot)
-    show(found.render(format))
+        with plugins_silenced():
+            found.plot(plot, force=force)

@@ -1,11 +1,12 @@
 """Many descriptions at once. Each is a number (a·k + c)/b, where k is one of some constants."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cache
+from functools import lru_cache
 from typing import Any, Self
 
+import gmpy2
 import numpy as np
 from gmpy2 import mpq
 from numpy.typing import ArrayLike, NDArray
@@ -14,6 +15,8 @@ from retrobench import Number
 from retrobench_plugins.rankers.common import Floats
 
 Ints = NDArray[np.int64]
+BLOCK = 2**14
+"""So many descriptions stay in the processor's cache while their orbits are run."""
 
 
 def _constants() -> dict[str, float]:
@@ -39,6 +42,9 @@ def _constants() -> dict[str, float]:
 CONSTANT_PRIORS = _constants()
 CONSTANTS = [Number(text) for text in CONSTANT_PRIORS]
 CONSTANT_VALUES = np.array([float(constant) for constant in CONSTANTS])
+_HEADS = CONSTANT_VALUES.astype(np.float32).astype(float)
+_TAILS = np.array([float(Number(f"{k}-{mpq(h)}")) for k, h in zip(CONSTANTS, _HEADS, strict=True)])
+"""Each constant is its head plus its tail. A head is short enough to multiply exactly."""
 
 
 @dataclass(frozen=True)
@@ -85,11 +91,33 @@ class Descriptions:
             self.b,
         )
 
+    def rounded(self) -> Floats:
+        """The nearest floats. `value` can be a few roundings away from them."""
+        values = self.c / self.b
+        index = np.flatnonzero(self.a)
+        a, k, b = self.a[index], self.k[index], self.b[index]
+        head, tail = a * _HEADS[k] + self.c[index], a * _TAILS[k]
+        rough = ((head + tail) / b).astype(np.float32).astype(float)
+        values[index] = rough + (head - rough * b + tail) / b
+        return values
+
+    def computed(self) -> Floats:
+        """The floats that a program gets by evaluating the text that `number` gives."""
+        values = self.c / self.b
+        index = np.flatnonzero(self.a)
+        a, c, b = self.a[index], self.c[index], self.b[index]
+        term = a * CONSTANT_VALUES[self.k[index]]
+        bracketed = (c % b != 0) | (np.gcd(a, b) > 1)
+        values[index] = np.where(bracketed, (term + c) / b, term / b + c // b)
+        return values
+
     def exact(self) -> NDArray[Any]:
         """The numerators a·k + c, at gmpy2's current precision."""
         numerators = self.c.astype(object)
-        for index in np.flatnonzero(self.a):
-            numerators[index] += int(self.a[index]) * CONSTANTS[self.k[index]].value()
+        index = np.flatnonzero(self.a)
+        bits = gmpy2.get_context().precision
+        constants = np.array([_constant(k, bits) for k in self.k[index].tolist()], dtype=object)
+        numerators[index] += self.a[index].astype(object) * constants
         return numerators
 
     def number(self, index: int) -> Number:
@@ -97,12 +125,28 @@ class Descriptions:
         return _closed_form(a, int(self.k[index]), c, b) if a else Number(mpq(c, b))
 
 
+def runs(firsts: Ints, ends: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """The whole numbers from each first up to its end, in blocks, each with its run's index."""
+    totals = np.cumsum(np.maximum(ends - firsts, 0))
+    total = int(totals[-1]) if len(totals) else 0
+    for begin in range(0, total, BLOCK):
+        places = np.arange(begin, min(begin + BLOCK, total))
+        run = np.searchsorted(totals, places, "right")
+        yield run, ends[run] - (totals[run] - places)
+
+
 def whole_bits(whole: Any) -> Any:
     """The length of a sign and a whole part, beyond that of a number between −1 and 1."""
     return 2 * np.log2(1 + whole)
 
 
-@cache
+@lru_cache(maxsize=2**10)
+def _constant(k: int, bits: int) -> gmpy2.mpfr:
+    with gmpy2.context(precision=bits):
+        return CONSTANTS[k].value()
+
+
+@lru_cache(maxsize=2**17)
 def _closed_form(a: int, k: int, c: int, b: int) -> Number:
     shared = math.gcd(a, b)
     term = {1: "", -1: "-"}.get(a, f"{a}*") + str(CONSTANTS[k])

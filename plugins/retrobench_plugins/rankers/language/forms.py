@@ -4,33 +4,61 @@ A form lists its descriptions up to a length, and finds those that lie near give
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from retrobench_plugins.rankers.common import Floats
 from retrobench_plugins.rankers.language.descriptions import (
+    BLOCK,
     CONSTANT_PRIORS,
     CONSTANT_VALUES,
     Descriptions,
     Ints,
+    runs,
 )
 
 UNDESCRIBED = 0.2
-"""The prior that a number has no description at all. The forms share the rest."""
+"""The prior that is set aside for numbers with no description. The forms share the rest."""
+
+
+@dataclass(frozen=True)
+class Span:
+    """The descriptions of `shortest` up to `longest` bits whose values lie from `low` to `high`."""
+
+    shortest: float
+    longest: float
+    low: float = 0
+    high: float = 1
+
+    def holds(self, bits: Floats) -> NDArray[np.bool_]:
+        return (bits >= self.shortest) & (bits < self.longest)
+
+    def numerators(self, denominators: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """In blocks: the index of a denominator, and a numerator that gives a value in range."""
+        firsts = np.floor(self.low * denominators).astype(np.int64)
+        ends = np.minimum(np.floor(self.high * denominators).astype(np.int64) + 2, denominators)
+        return runs(firsts, ends)
 
 
 class Form(Protocol):
-    def shortest(self, bits: float) -> Descriptions:
-        """All that are no longer than this."""
+    def within(self, span: Span) -> Iterator[Descriptions]:
+        """All of the span, in blocks. A few values just outside its range may come too."""
 
     def near(self, values: Floats, reach: Floats) -> tuple[Ints, Descriptions]:
         """Descriptions within reach of a value, with its index.
 
         Those too long to be told from their neighbours at this reach may be left out.
         """
+
+
+def shortest(form: Form, bits: float) -> Descriptions:
+    """All of a form's descriptions that are shorter than this."""
+    return Descriptions.joined([Descriptions.rational([], [], []), *form.within(Span(0, bits))])
 
 
 def _length(count: Any, offset: float, power: float = 1) -> Any:
@@ -50,14 +78,13 @@ class Positional:
         digits = places * math.log2(self.base) + np.where(places, math.log2(1 - 1 / self.base), 0)
         return _length(places + 1, self.usual_places) + digits - math.log2(self.prior)
 
-    def shortest(self, bits: float) -> Descriptions:
-        parts, places = [Descriptions.rational(self.bits(0), [0], 1)], 1
-        while self.bits(places) <= bits:
-            numerators = np.arange(self.base**places)
-            numerators = numerators[numerators % self.base > 0]
-            parts.append(Descriptions.rational(self.bits(places), numerators, self.base**places))
-            places += 1
-        return Descriptions.joined(parts)
+    def within(self, span: Span) -> Iterator[Descriptions]:
+        places = np.arange(int(53 / math.log2(self.base)))
+        places = places[span.holds(self.bits(places))]
+        bits, scales = self.bits(places), self.base**places
+        for level, c in span.numerators(scales):
+            new = np.flatnonzero((c % self.base > 0) | (places[level] == 0))
+            yield Descriptions.rational(bits[level[new]], c[new], scales[level[new]])
 
     def near(self, values: Floats, reach: Floats) -> tuple[Ints, Descriptions]:
         # On a grid at least twice as coarse as the reach, only the nearest point is within it.
@@ -84,11 +111,14 @@ class Fractions:
     def bits(self, q: Any) -> Any:
         return _length(q - 1, 9, 0.5) + np.log2(q - 1) - math.log2(self.prior)
 
-    def shortest(self, bits: float) -> Descriptions:
-        largest = 1 + np.count_nonzero(self.bits(np.arange(2, 2 ** min(bits / 2, 13))) <= bits)
-        q, p = np.tril_indices(int(largest) + 1, -1)
-        lowest = (np.gcd(p, q) == 1) & (q > 1)
-        return Descriptions.rational(self.bits(q[lowest]), p[lowest], q[lowest])
+    def within(self, span: Span) -> Iterator[Descriptions]:
+        # A length grows as 2.5 log₂ q, which bounds the denominators.
+        q = np.arange(2, min(2 ** (span.longest / 2.5) + 2, self.largest), dtype=np.int64)
+        q = q[span.holds(self.bits(q))]
+        bits = self.bits(q)
+        for level, p in span.numerators(q):
+            lowest = np.flatnonzero(np.gcd(p, q[level]) == 1)
+            yield Descriptions.rational(bits[level[lowest]], p[lowest], q[level[lowest]])
 
     def near(self, values: Floats, reach: Floats) -> tuple[Ints, Descriptions]:
         """A fraction that stands out at this reach is a convergent of the continued fraction."""
@@ -119,12 +149,15 @@ class ClosedForms:
     largest = 40
     longest_with_offset = 24
 
-    def shortest(self, bits: float) -> Descriptions:
-        return self._table(math.inf)[self._table(math.inf).bits <= bits]
+    def within(self, span: Span) -> Iterator[Descriptions]:
+        table = self.table(math.inf)
+        table = table[slice(*np.searchsorted(table.value, [span.low, span.high]))]
+        index = np.flatnonzero(span.holds(table.bits))
+        return (table[index[first : first + BLOCK]] for first in range(0, len(index), BLOCK))
 
     def near(self, values: Floats, reach: Floats) -> tuple[Ints, Descriptions]:
         resolved = int(-math.log2(np.median(reach))) + 4
-        table = self._table(resolved if resolved < 32 else math.inf)
+        table = self.table(resolved if resolved < 32 else math.inf)
         first = np.searchsorted(table.value, values - reach)
         counts = np.minimum(np.searchsorted(table.value, values + reach) - first, 16)
         index = np.repeat(np.arange(len(values)), counts)
@@ -133,10 +166,10 @@ class ClosedForms:
         ]
 
     @cache  # noqa: B019 - there is one instance, and it lives as long as the module
-    def _table(self, longest: float) -> Descriptions:
-        """In order of value."""
+    def table(self, longest: float) -> Descriptions:
+        """All that are no longer than this, in order of value."""
         if longest < math.inf:
-            return self.shortest(longest)
+            return self.table(math.inf)[self.table(math.inf).bits <= longest]
         whole = np.arange(1, self.largest + 1)
         constant_bits = -np.log2(np.array(list(CONSTANT_PRIORS.values())) * self.prior)
         a, k = (each.ravel() for each in np.meshgrid([*whole, *-whole], range(len(constant_bits))))

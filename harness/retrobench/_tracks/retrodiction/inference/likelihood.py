@@ -25,10 +25,13 @@ from retrobench._tracks.retrodiction.inference.drift import (
 
 DEVIATIONS = 5
 """A start that misses y by more deviations of the noise than this is ruled out."""
+MERGING_STEPS = 16
+"""The orbits of twins that are short enough to list have merged after this many steps."""
 _NUDGE = 1e-15
 _MARGIN = 1e-12
 """The sieve keeps whatever ends this close to y, however small its bound on the error is."""
 _LOST_IN_ROUNDING = 1e-20
+_SHALLOW = 64
 _FEW = 2048
 """So few starts cost no more to weigh than to sieve."""
 
@@ -82,6 +85,11 @@ class Likelihood:
         return max(self.even_chance, float(np.prod(widths / (widths + 2.5 * deviation))))
 
     @property
+    def bits(self) -> int:
+        """How many bits of a start fix the end of its exact orbit."""
+        return bits_for(self._places) + self._dynamics.bits_lost(self.problem.n) + 32
+
+    @property
     def typical_deviation(self) -> float:
         """How far the noise moves the end of a typical orbit; infinite if it could be anywhere."""
         return _typical_deviation(self._dynamics, self.problem.n, self._kick) if self._noise else 0
@@ -124,39 +132,58 @@ class Likelihood:
             verdicts.chances[:] = self._chances(misses, None)
         else:
             kept = self.sieve(starts, across_breaks=across_breaks) if count > _FEW else slice(None)
-            orbit = float_orbit(self._dynamics, _sides(starts[kept], across_breaks), self.problem.n)
-            found, shape = scatter(self._dynamics, orbit, self._kick), (1 + across_breaks, -1)
+            both = across_breaks and self._noise > 10 * _NUDGE  # or the nudge would be a miss
+            orbit = float_orbit(self._dynamics, _sides(starts[kept], both), self.problem.n)
+            found, shape = scatter(self._dynamics, orbit, self._kick), (1 + both, -1)
             with np.errstate(all="ignore"):
                 chances = self._chances(found.ends - self.y, found)
             verdicts.chances[kept] = chances.reshape(shape).mean(axis=0)
             verdicts.blurred[kept] = found.blurred.reshape(shape).all(axis=0)
         return verdicts
 
-    def of(self, starts: Sequence[object]) -> Verdicts:
+    def of(self, starts: Sequence[object], *, related: bool = False) -> Verdicts:
         """Decides starts that `screen` left undecided, from their exact orbits.
 
         Args:
-            starts: Exact points of the domain.
+            starts: Points of the domain that are exact, or correct to `bits`.
+            related: Whether many of their orbits are likely to merge, which saves following each.
         """
         nowhere = np.zeros(len(starts), dtype=bool)
         if not starts:
             return Verdicts(np.zeros(0), nowhere, nowhere)
-        misses = self.misses(self._dynamics.land(starts, self.problem.n, self.places))
-        found = self._true_scatter(starts, misses) if self._noise else None
-        return Verdicts(self._chances(misses, found), nowhere, found.blurred if found else nowhere)
+        misses, forgiven = self._misses(self._ends(starts, related))
+        if self._noise:
+            found = self._true_scatter(starts, misses)
+            return Verdicts(self._chances(misses, found), nowhere, found.blurred)
+        # An end that meets y only to the problem's digits could be anywhere within the last.
+        share = np.minimum(self.tolerance * 1e30, 1).prod()
+        return Verdicts(
+            self._chances(misses, None) * np.where(forgiven, share, 1), nowhere, nowhere
+        )
 
     @property
-    def places(self) -> int:
+    def _places(self) -> int:
         """The decimal places to which exact orbits are computed."""
         return max(self.problem.digits, 30) + 2
 
-    def misses(self, ends: NDArray[BigNumber]) -> Floats:
-        """Exact ends less y, as floats. What agrees with y to the problem's digits is 0."""
-        with gmpy2.context(precision=bits_for(self.places) + 64):
+    def _ends(self, starts: Sequence[object], related: bool) -> NDArray[BigNumber]:
+        dynamics, n = self._dynamics, self.problem.n
+        if related and n > 2 * MERGING_STEPS and dynamics.is_rational:
+            early = list(map(tuple, dynamics.land(starts, MERGING_STEPS, self._places)))
+            if all(isinstance(part, gmpy2.mpq) for point in early for part in point):
+                distinct = {point: index for index, point in enumerate(set(early))}
+                ends = dynamics.land(list(distinct), n - MERGING_STEPS, self._places)
+                return ends[[distinct[point] for point in early]]
+        return dynamics.land(starts, n, self._places)
+
+    def _misses(self, ends: NDArray[BigNumber]) -> tuple[Floats, Flags]:
+        """Exact ends less y, and which of them missed by so little that it was counted as 0."""
+        with gmpy2.context(precision=bits_for(self._places) + 64):
             y = np.array(self.problem.y_coordinates, dtype=object)
             misses = (ends - y) * gmpy2.mpfr(1)
-            misses[abs(misses) <= max(1, *abs(y)) * gmpy2.exp10(2 - self.places)] = 0
-        return misses.astype(float)
+            small = abs(misses) <= max(1, *abs(y)) * gmpy2.exp10(2 - self._places)
+            forgiven = (small & (misses != 0)).any(axis=1)
+        return np.where(small, 0, misses.astype(float)), forgiven
 
     @property
     def _floats_suffice(self) -> bool:
@@ -203,7 +230,7 @@ class Likelihood:
         close = np.flatnonzero(~(abs(misses).max(axis=1) > reach))
         if not len(close) or _floats_tell(dynamics, n, self._rounding):
             return found
-        true = scatter(dynamics, self._true_orbit([starts[i] for i in close]), self._noise)
+        true = scatter(dynamics, self._true_orbit([starts[i] for i in close.tolist()]), self._noise)
         shapes = found.shapes.copy()
         found.deviations[close], shapes[close] = true.deviations, true.shapes
         found.blurred[close] = true.blurred
@@ -225,6 +252,8 @@ def _sides(starts: Floats, both: bool) -> Floats:
 @lru_cache(maxsize=256)
 def _floats_tell(dynamics: Dynamics, n: int, kick: float) -> bool:
     """Whether float orbits of this length rule out enough starts to be worth computing."""
+    if n > _SHALLOW and not _floats_tell(dynamics, _SHALLOW, kick):
+        return False
     ends, bounds = bounded_ends(dynamics, probes(dynamics), n, kick, kick)
     telling = (bounds < narrowest_side(dynamics) / 2) | ~np.isfinite(ends).all(axis=1)
     return bool(telling.mean() > 0.1)
