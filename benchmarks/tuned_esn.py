@@ -18,7 +18,7 @@ TOLERANCE = 0.1
 
 
 class TunedEsn:
-    """The best of 60 settings, by the mean horizon on the last quarter of the training part."""
+    """The best of 60 settings, in closed loop on the last quarter of the training part."""
 
     def fit(self, train, context):
         from reservoirpy.mat_gen import uniform
@@ -27,7 +27,7 @@ class TunedEsn:
         warnings.simplefilter("ignore")
         self.mean, self.deviation = train.mean(axis=0), train.std(axis=0)
         series = (train - self.mean) / self.deviation
-        cut, seed, best = len(series) * 3 // 4, int(context.rng.integers(2**32)), -1
+        cut, seed, least = len(series) * 3 // 4, int(context.rng.integers(2**32)), np.inf
         for radius, leak, scale in product(SPECTRAL_RADII, LEAKS, INPUT_SCALES):
             reservoir = Reservoir(
                 UNITS, leak, radius, scale, 1.0, 0.02, Win=uniform, bias=uniform, seed=seed
@@ -35,10 +35,12 @@ class TunedEsn:
             states = reservoir.run(series[:-1])
             readouts = _readouts(states[:cut], series[1 : cut + 1], RIDGES)
             for ridge, readout in zip(RIDGES, readouts, strict=True):
-                if (horizon := _horizon(reservoir, readout, states, series, cut)) > best:
-                    best, winner = horizon, (reservoir, states, ridge)
-        self.reservoir, states, ridge = winner
-        (self.readout,) = _readouts(states, series[1:], [ridge])
+                if (loss := _loss(reservoir, readout, states, series, cut)) < least:
+                    least, winner = loss, (reservoir, readout, states, ridge)
+        self.reservoir, self.readout, states, ridge = winner
+        (refitted,) = _readouts(states, series[1:], [ridge])
+        if _loss(self.reservoir, refitted, states, series, cut) <= least:  # it may be unstable
+            self.readout = refitted
 
     def predict(self, history, steps):
         self.reservoir.reset()
@@ -68,14 +70,16 @@ def _closed_loop(reservoir, readout, states):
         states = (1 - reservoir.lr) * states + reservoir.lr * excited
 
 
-def _horizon(reservoir, readout, states, series, cut):
+def _loss(reservoir, readout, states, series, cut):
+    """Like the horizon, negated, but it also orders settings that are right to the last step."""
     steps = min(STEPS, (len(series) - cut) // 2)
     origins = np.linspace(cut, len(series) - steps, ORIGINS).astype(int)
-    limit, right, total = TOLERANCE * np.ptp(series, axis=0), True, 0
+    limit, worst, total = TOLERANCE * np.ptp(series, axis=0), np.zeros(ORIGINS), 0
     run = _closed_loop(reservoir, readout, states[origins - 1])
     for lead in range(steps):
-        right &= (abs(next(run) - series[origins + lead]) <= limit).all(axis=1)
-        if not right.any():
+        error = (abs(next(run) - series[origins + lead]) / limit).max(axis=1)
+        worst = np.fmin(np.maximum(worst, error), 1)
+        total += (worst**0.15 - 1).mean()
+        if worst.min() == 1:
             break
-        total += right.sum()
-    return total / ORIGINS
+    return total

@@ -17,6 +17,7 @@ OFFERED = {
     "sklearn": "sklearn_regressor:SklearnRegressor",
     "polynomial": "polynomial:Polynomial",
     "random-features": "random_features:RandomFeatures",
+    "vector-field": "vector_field:VectorField",
     "parrot": "parrot:Parrot",
     "auto": "auto:Auto",
 }

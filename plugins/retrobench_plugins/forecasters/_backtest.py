@@ -6,7 +6,8 @@ from retrobench import Forecaster
 from retrobench_plugins.forecasters._selection import EXACT, LOST, fitting_length
 from retrobench_plugins.forecasters._series import Array, Scale, spread_out
 
-ORIGINS = 32
+ORIGINS = (32, 96)  # the fewest, and the most that a long series gets
+SPACING = 16
 STEPS = 192
 FEWEST_STEPS = 6  # that count, even where every forecast is lost sooner
 WILD = 10  # scaled errors above this, and forecasts that are no numbers, are all equally bad
@@ -21,7 +22,8 @@ class Backtest:
         self.held_back = len(train) - self.cut
         self._train, self._alphabet = train, alphabet
         self._steps = min(STEPS, self.held_back // 2)
-        self._origins = self.cut + spread_out(self.held_back - self._steps + 1, ORIGINS)
+        count = int(np.clip(self.held_back // SPACING, *ORIGINS))
+        self._origins = self.cut + spread_out(self.held_back - self._steps + 1, count)
         self._truth = train[self._origins[:, None] + np.arange(self._steps)]
         self._radius = Scale.of(train).radius
         self.errors: dict[str, Array] = {}

@@ -29,6 +29,11 @@ def monomials(vectors: Array, degree: int) -> Array:
     return terms.T
 
 
+def exponents(variables: int, degree: int) -> Array:
+    """The power of each variable in each of the monomials: term × variable."""
+    return np.log2(monomials(1 + np.eye(variables), degree).T).round()
+
+
 @cache
 def _recipe(variables: int, degree: int) -> list[tuple[slice, Array, Array]]:
     """For each power above 1: its rows, and the two earlier rows that each is the product of."""

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from functools import cache
 from itertools import product
 from typing import ClassVar
 
@@ -50,21 +49,19 @@ class SmoothForecaster(ABC):
         self.delay = delay
 
     def fit(self, train: Array, context: Context) -> None:
-        self.rehearse(train, context)
-        self.finish()
+        self.search(train, context)
+        self.refit()
 
-    def rehearse(self, train: Array, context: Context) -> None:
-        """Chooses the setting. Until `finish`, the model has not been fitted to the last quarter."""
+    def search(self, train: Array, context: Context) -> None:
+        """Chooses the setting, which is the slow part of a fit."""
         span = Embedding(self.lags or 1, self.delay or 1).span
         train = training_part(train, needed=max(MIN_SAMPLES, 4 * span))
         self.scale = Scale.of(train)
         self._series = self.scale.apply(train)
         holdout = Holdout(self._series, ORIGINS, STEPS, POWER)
-        model = cache(lambda setting, most: self._model(holdout.fitting, setting, most))
 
-        @cache
         def loss(setting: Setting, most: int = SEARCH_EXAMPLES) -> float:
-            return holdout.losses(model(setting, most)).mean()
+            return holdout.losses(self._model(holdout.fitting, setting, most)).mean()
 
         embeddings = self._embeddings(*train.shape)
         grid = [Setting(each, *pair) for each, pair in product(embeddings[::2], self.SCREENED)]
@@ -72,11 +69,10 @@ class SmoothForecaster(ABC):
         # More examples often favour another span than the screening did.
         starts = [best, *[other for other in others if other.embedding != best.embedding][:1]]
         self.setting = climb(starts, {**self.LADDERS, "embedding": embeddings}, loss, self.TRIALS)
-        self.model = model(self.setting, SEARCH_EXAMPLES)
 
-    def finish(self) -> None:
-        """Fits the whole training part, with the setting that `rehearse` chose."""
-        self.model = self._model(self._series, self.setting, len(self._series))
+    def refit(self, count: int | None = None) -> None:
+        """Fits the setting that `search` chose to the first `count` samples, or to all."""
+        self.model = self._model(self._series[:count], self.setting, len(self._series))
 
     def predict(self, history: Array, steps: int) -> Array:
         return forecast(self.model, self.scale, history, steps, REACH)

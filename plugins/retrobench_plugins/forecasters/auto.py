@@ -12,7 +12,6 @@ from retrobench_plugins.forecasters._series import MIN_SAMPLES, Array, Scale, tr
 from retrobench_plugins.forecasters._smooth_forecaster import SmoothForecaster
 from retrobench_plugins.forecasters.analogue import Analogue
 from retrobench_plugins.forecasters.baselines import Mean, Persistence
-from retrobench_plugins.forecasters.esn import EchoState
 from retrobench_plugins.forecasters.ets import ExponentialSmoothing
 from retrobench_plugins.forecasters.fft import Fourier
 from retrobench_plugins.forecasters.kernel import KernelRidge
@@ -20,6 +19,7 @@ from retrobench_plugins.forecasters.linear import Linear
 from retrobench_plugins.forecasters.parrot import Parrot
 from retrobench_plugins.forecasters.polynomial import Polynomial
 from retrobench_plugins.forecasters.random_features import RandomFeatures
+from retrobench_plugins.forecasters.vector_field import VectorField
 
 
 class Member(NamedTuple):
@@ -39,10 +39,11 @@ MEMBERS = {
     "parrot": Member(Parrot, 0.01),
     "analogue": Member(Analogue, 0.01, most_columns=6),
     "polynomial": Member(Polynomial, 0.02, most_columns=6),
+    "vector-field": Member(VectorField, 0.02, most_columns=8),
     "kernel": Member(KernelRidge, 0.02),
     "random-features": Member(RandomFeatures, 0.02),
-    "esn": Member(EchoState, 0.01),
 }
+AVERAGED = ("persistence", "mean", "fft", "linear", "ets")  # of the others, only the best counts
 PERFECT = 1e-10  # a back-test with no larger error cannot be bettered
 CLEAN = 1e-4  # a smaller error at the first step shows that the data have next to no noise
 FAR_AHEAD = 0.5  # a lead in loss over `linear` that another linear model will not make up
@@ -62,7 +63,7 @@ class Auto:
         self._alphabet, self._scale = context.alphabet, Scale.of(train)
         backtest = Backtest(train, context.alphabet)
         self._members: dict[str, Forecaster] = {}
-        for name in self._worth_trying(backtest):
+        for name in self._worth_trying(backtest, train.shape[1]):
             if train.shape[1] <= MEMBERS[name].most_columns:
                 self._members[name] = _rehearsed(name, train, backtest.cut, context)
                 backtest.add(name, self._members[name])
@@ -70,7 +71,7 @@ class Auto:
         self._members = {name: self._members[name] for name in self._weights}
         for member in self._members.values():
             if isinstance(member, SmoothForecaster):
-                member.finish()
+                member.refit()
             else:
                 member.fit(train, context)
         means = {name: float(weights.mean()) for name, weights in self._weights.items()}
@@ -83,22 +84,23 @@ class Auto:
             total += self._weights[name] * forecast
         return nearest_symbols(total, self._alphabet) if self._alphabet else total
 
-    def _worth_trying(self, backtest: Backtest) -> Iterator[str]:
+    def _worth_trying(self, backtest: Backtest, columns: int) -> Iterator[str]:
         """The members in turn, leaving out those that the results so far show cannot win."""
         yield from ("persistence", "mean", "fft", "linear")
         if backtest.cut >= MIN_SAMPLES:
             yield "parrot"
             if min(errors.max() for errors in backtest.errors.values()) <= PERFECT:
                 return
-            yield "polynomial"
-            polynomial = self._members.get("polynomial")
-            if isinstance(polynomial, Polynomial) and polynomial.exact:
-                return
+            for name in ["vector-field"] * (columns > 1) + ["polynomial"]:
+                yield name
+                member = self._members.get(name)
+                if isinstance(member, Polynomial | VectorField) and member.exact:
+                    return
             yield "kernel"
             if min(np.median(errors[:, 0]) for errors in backtest.errors.values()) < CLEAN:
                 yield "random-features"
             else:
-                yield from ("analogue", "esn")
+                yield "analogue"
         losses = backtest.losses()
         if (losses["linear"] - np.min(list(losses.values()), axis=0)).min() < FAR_AHEAD:
             yield "ets"
@@ -117,7 +119,8 @@ def _rehearsed(name: str, train: Array, cut: int, context: Context) -> Forecaste
     """A member that is fitted to the samples before `cut`."""
     member = MEMBERS[name].build()
     if isinstance(member, SmoothForecaster):  # its search is too dear to be made twice
-        member.rehearse(train, context)
+        member.search(train, context)
+        member.refit(cut)
     else:
         member.fit(train[:cut], context)
     return member
@@ -133,6 +136,9 @@ def _weights(backtest: Backtest, symbols: bool) -> dict[str, Array]:
     evidence = np.array(
         [np.log(MEMBERS[name].odds) - trust * each for name, each in losses.items()]
     )
-    # An average of symbols means nothing, so there the best member stands alone.
-    weights = np.eye(len(losses))[:, evidence.argmax(axis=0)] if symbols else shares(evidence)
+    # An average of symbols means nothing, and one of chaotic orbits fails with the first of them.
+    rivals = np.array([symbols or name not in AVERAGED for name in losses])[:, None]
+    leader = np.where(rivals, evidence, -np.inf).argmax(axis=0)
+    evidence[rivals & (np.arange(len(losses))[:, None] != leader)] = -np.inf
+    weights = shares(evidence)
     return {name: each for name, each in zip(losses, weights, strict=True) if each.any()}

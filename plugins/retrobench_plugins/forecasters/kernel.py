@@ -10,6 +10,9 @@ from retrobench_plugins.forecasters._ridge import ridge_solution
 from retrobench_plugins.forecasters._series import Array, Count
 from retrobench_plugins.forecasters._smooth_forecaster import Function, SmoothForecaster
 
+MAX_CENTRES = 7000  # whose kernel matrix takes 400 MB
+BLOCK = 32  # rows of Matérn kernels at a time, which stay in the processor's cache
+
 
 class KernelRidge(SmoothForecaster):
     """A sum of kernels, centred on the delay vectors of the training part, for the next increment.
@@ -17,8 +20,8 @@ class KernelRidge(SmoothForecaster):
     Args:
         lags: The samples in a delay vector. By default they are chosen.
         delay: The steps between those samples. By default it is chosen.
-        centres: How many delay vectors are centres in a long series. With up to twice as many
-            examples every one is a centre, which is quicker to solve.
+        centres: How many delay vectors are centres, if fewer are wanted for quicker forecasts. By
+            default each of the latest 7,000 is one.
     """
 
     cacheable = True
@@ -34,13 +37,14 @@ class KernelRidge(SmoothForecaster):
     TRIALS = 20
 
     def __init__(
-        self, lags: Count | None = None, delay: Count | None = None, centres: Count = 2000
+        self, lags: Count | None = None, delay: Count | None = None, centres: Count | None = None
     ) -> None:
         super().__init__(lags, delay)
         self.centres = centres
 
     def _regression(self, points: Array, targets: Array, setting: Setting) -> Function:
-        if len(points) <= 2 * self.centres:
+        if not self.centres or len(points) <= self.centres:
+            points, targets = points[-MAX_CENTRES:], targets[-MAX_CENTRES:]
             kernels = _kernels(points, setting.rough)
             weights = cho_solve(
                 (_root(kernels, points, setting.ridge), False), targets, check_finite=False
@@ -66,8 +70,11 @@ def _kernels(centres: Array, rough: bool) -> Function:
         values = left @ right
         if not rough:
             return np.reciprocal(values, out=values)
-        distances = np.sqrt(np.abs(values, out=values), out=values)
-        return (1 + distances * (1 + distances / 3)) * np.exp(-distances)
+        for first in range(0, len(values), BLOCK):
+            block = values[first : first + BLOCK]
+            distances = np.sqrt(abs(block))
+            block[:] = (1 + distances + block / 3) * np.exp(-distances)
+        return values
 
     return kernels
 

@@ -39,9 +39,9 @@ class RandomFeatures(SmoothForecaster):
         super().__init__(lags, delay)
         self.units = units
 
-    def rehearse(self, train: Array, context: Context) -> None:
+    def search(self, train: Array, context: Context) -> None:
         self._seed = context.rng.integers(2**63)
-        super().rehearse(train, context)
+        super().search(train, context)
 
     def _regression(self, points: Array, targets: Array, setting: Setting) -> Function:
         units = min(self.units, len(points) // 2)
