@@ -46,7 +46,7 @@ def job(map, n, count, *, digits, together=True):
 
 
 def step_alone():
-    """CPU time of a map stripped of `branches` and `derivative`, as a multiple of the whole map's."""
+    """CPU time of a map stripped of `branches` and `derivative`, over that of the whole map."""
     for name, depths in DEPTHS.items():
         whole = Cusp() if name == "cusp" else retrobench.plugin("map", name)
         bare = SimpleNamespace(domain=whole.domain, step=whole.step)

@@ -28,6 +28,8 @@ _NODES = 4096
 _GUARD_BITS = 32
 _BITS_A_CORRECTION = 44
 """What a correction by a float slope can be relied on to gain."""
+_ROUNDS = 2
+"""Rounds of corrections. Near a turning point each gains less, and one round is not enough."""
 _CORRECTED_BITS = 700
 """Past this precision secant steps, whose gain grows, take fewer evaluations."""
 
@@ -114,10 +116,10 @@ class SearchSolver:
             return guess
         fine = _finer(xp.bits)
         with fine.active():
-            x, unsettled = elementwise(mpfr, guess), np.ones(len(y), dtype=bool)
-            if xp.bits <= _CORRECTED_BITS and not near_end.all():
-                x, settled = self._corrected(x, y, slope, fine)
-                unsettled = near_end | ~settled
+            x, unsettled = guess.astype(object) + mpfr(0), np.ones(len(y), dtype=bool)
+            for _ in range(_ROUNDS if xp.bits <= _CORRECTED_BITS else 0):
+                if len(rows := np.flatnonzero(unsettled & ~near_end)):
+                    x[rows], unsettled[rows] = self._corrected(x[rows], y[rows], slope[rows], fine)
             if unsettled.any():
                 span = sorted(end.x for end in self.ends(xp.bits))
                 enough = mpq(1, 2 ** (xp.bits + 8))
@@ -128,9 +130,10 @@ class SearchSolver:
         return self._code.forward(x[None], xp)[0]
 
     def _rounding(self, x: Floats, y: Floats) -> float:
+        """The worst error on a sample, and half as much again for the points not in it."""
         with (xp := _finer(100)).active():
             errors = abs(self._step(elementwise(mpfr, x), xp) - y).astype(float)
-        return float(errors.max(initial=_EPSILON / 4, where=self._code.domain.contains(y[None])))
+        return 1.5 * float(errors.max(initial=_EPSILON / 4, where=self._code.domain.contains(y[None])))
 
     def _in_floats(self, y: Floats) -> tuple[Floats, Floats]:
         """The roots and the slopes there, by two of Newton's steps from a table."""
@@ -143,20 +146,21 @@ class SearchSolver:
         unsettled = ~(inside & (miss <= self.noise + _EPSILON * abs(x * slope)))
         if unsettled.any():
             rest = y[unsettled]
-            guess = np.interp(rest, self._ys, self._xs)
-            x[unsettled] = self._search(rest, guess, self._span, FLOATS, self.noise)
+            cells = np.clip(self._ys.searchsorted(rest) + [[-2], [1]], 0, _NODES)
+            span, guess = np.sort(self._xs[cells], axis=0), np.interp(rest, self._ys, self._xs)
+            x[unsettled] = self._search(rest, guess, span, FLOATS, self.noise)
         return x, slope
 
     def _corrected(self, x: Values, y: Values, slope: Floats, xp: Precise) -> tuple[Values, Flags]:
-        """Newton's steps that all use the float slope, and which of them have converged."""
+        """Newton's steps that all use the float slope, and which have yet to converge."""
         bits, reciprocal = xp.bits - _GUARD_BITS, (1 / slope).astype(object)
         for _ in range(math.ceil(bits / _BITS_A_CORRECTION) - 1):
             correction = (self._step(x, xp) - y) * reciprocal
             x = x - correction
-        return x, abs(correction) < mpfr(2) ** (_GUARD_BITS - bits)
+        return x, ~(abs(correction) < mpfr(2) ** (_GUARD_BITS - bits))
 
     def _search(
-        self, y: Values, guess: Values, span: list[Values], xp: Arithmetic, enough: Values
+        self, y: Values, guess: Values, span: Values, xp: Arithmetic, enough: Values
     ) -> Values:
         sign = 1 if self._piece.rising else -1
         return find_roots(
