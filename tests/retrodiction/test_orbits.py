@@ -80,6 +80,14 @@ def test_rounding_past_the_maps_greatest_value_loses_no_start(name, parameters, 
         assert abs(tree.floats(tree.leaves) - start).min() < 1e-7
 
 
+def test_that_holds_for_a_map_that_keeps_fractions():
+    dynamics = stated(Interval(0, 1), lambda x, xp: xp.const("1.1") * xp.minimum(x, 1 - x))
+    (y,) = observe(dynamics, [0.5], 1, arithmetic="float64")
+    assert dynamics.is_rational
+    assert 100 * y.y[0] > 55
+    assert Tree(dynamics, y, 1, 30).floats(np.array([0])).tolist() == [[0.5]]
+
+
 def test_an_orbit_that_overflows_floats_is_refused():
     with pytest.raises(retrobench.InputError, match="range of float64"):
         observe(shipped("julia"), ["2+2j"], 12, arithmetic="float64")

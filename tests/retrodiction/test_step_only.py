@@ -165,6 +165,7 @@ def test_the_shipped_maps_have_the_preimages_that_mpmath_finds(name, branches, l
         (stated(Interval(-5, 5), lambda x, xp: (x - 1 / x) / 2), 2),
         (stated(UNIT, lambda x, xp: xp.sqrt(3 - 4 * x) / 2), 1),
         (shipped("sine-circle", k=1), 1),
+        (shipped("sine-circle", omega=0), 3),
         (shipped("sine-circle", k="1.001"), 3),
         (shipped("sine-circle", omega=0, k=12), 9),
     ],
@@ -177,6 +178,44 @@ def test_odd_maps_have_as_many_branches_as_preimages_and_lose_no_start(map, bran
     assert np.nanmin(abs(dynamics.preimages(dynamics.step(x))[:, :, 0] - x), axis=1).max() < 1e-11
     for each in located(map, ["0.26", "0.6"], 1):
         assert each.locator.matches(each.distances[0])
+
+
+@pytest.mark.parametrize(
+    ("map", "start", "texts"),
+    [
+        (stated(SIGNED, lambda x, xp: 2 * x - xp.sign(x)), "0", ["-0.75", "-0.5", "-0.25", "0", "0.25", "0.5", "0.75"]),
+        (stated(SIGNED, lambda x, xp: xp.sign(x) * (2 * xp.sqrt(abs(x)) - 1)), "0.25", ["-0.390625", "-0.25", "-0.140625", "0", "0.140625", "0.25", "0.390625"]),
+        (stated(CIRCLE, lambda x, xp: -2 * x % 1), "0", ["0", "0.25", "0.5", "0.75"]),
+    ],
+)  # fmt: skip
+def test_a_point_whose_value_belongs_to_neither_side_is_a_candidate(map, start, texts):
+    assert located(map, [start], 2)[0].candidates.decimal() == texts
+
+
+def test_fractions_next_to_a_turning_point_keep_both_preimages():
+    dynamics = Dynamics(stated(UNIT, shipped("tent").step))
+    tiny, half = mpq(1, 2**300), mpq(1, 2)
+    found = dynamics.backward(np.array([[1 - 2 * tiny]]), dynamics.arithmetic(64))
+    assert found.ravel().tolist() == [half - tiny, half + tiny]
+
+
+@pytest.mark.parametrize(
+    ("map", "start", "cause"),
+    [
+        (stated(UNIT, lambda x, xp: 5 * x * (1 - x)), "0.5", "leaves \\[0, 1\\] at step 1"),
+        (
+            stated(UNIT, lambda x, xp: 3 * xp.minimum(x, 1 - x)),
+            "0.15",
+            "leaves \\[0, 1\\] at step 2",
+        ),
+        (stated(Interval("0.1", 1), lambda x, xp: 1 / x % 1), "0.5", "undefined"),
+        (stated(UNIT, lambda x, xp: 2 * x % 1), "1", "open_high=True"),
+        (stated(UNIT, lambda x, xp: (x + x * x) % 1), "1", "open_high=True"),
+    ],
+)
+def test_a_start_that_can_be_no_candidate_is_refused_with_the_cause(map, start, cause):
+    with pytest.raises(InputError, match=cause):
+        located(map, [start], 4)
 
 
 def test_a_stated_break_finds_a_piece_too_narrow_for_the_scan():

@@ -75,6 +75,8 @@ def _block(dynamics: Dynamics, parents: State, errors: Floats, slack: float) -> 
     if not certain.all():
         certain |= (margin < -bound - slack) | np.isnan(every).any(axis=0).all(axis=0)
     doubtful = ~(certain & (errors <= FLOAT_ERROR))
+    if dynamics.inverse:
+        doubtful |= dynamics.inverse.hidden_from_floats(parents[0])
     return Children(children.swapaxes(1, 2), bound.T, (margin > 0).T, doubtful.T)
 
 

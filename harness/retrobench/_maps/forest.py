@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from retrobench._maps.domain import State
 from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.float_level import float_children, rounding
-from retrobench._numbers.arithmetic import FLOATS, Precise, bits_for, elementwise
+from retrobench._numbers.arithmetic import FLOATS, Exact, Precise, bits_for, elementwise
 from retrobench._numbers.types import Flags, Floats, Indices, Rational
 
 _GUARD_BITS = 56
@@ -45,8 +45,9 @@ class Observation:
     def arithmetic(self, dynamics: Dynamics, *, exact: bool = True) -> Precise:
         """Enough precision to lose nothing of y, and tolerance for how it was rounded."""
         bits = bits_for(self.places) + 64
-        tolerance = max(mpq(1, mpz(10) ** (3 * self.places // 4)), mpq(self.slack))
-        return dynamics.arithmetic(bits, (), tolerance) if exact else Precise(bits, tolerance)
+        if exact and dynamics.is_rational:
+            return Exact(bits, mpq(self.slack))
+        return Precise(bits, max(mpq(1, mpz(10) ** (3 * self.places // 4)), mpq(self.slack)))
 
 
 @dataclass

@@ -6,10 +6,10 @@ from gmpy2 import mpq
 from retrobench._errors import InputError
 from retrobench._maps.domain import Interval, State, open_end_tolerance
 from retrobench._maps.map_code import MapCode
-from retrobench._maps.piece_solvers import FormulaSolver, SearchSolver
+from retrobench._maps.piece_solvers import solver_for
 from retrobench._maps.pieces import End, branch_numbers, monotone_pieces
-from retrobench._numbers.arithmetic import Arithmetic, Precise
-from retrobench._numbers.types import Flags, Values
+from retrobench._numbers.arithmetic import Arithmetic, Exact, Precise
+from retrobench._numbers.types import Flags, Floats, Values
 
 _NEAR = 1e-10
 """A y this close to the value at a piece's end is compared with it at full precision."""
@@ -26,12 +26,20 @@ class Inverse:
             )
         self._domain, self.pieces = code.domain, monotone_pieces(code)
         self._branch_of = branch_numbers(self.pieces)
-        self._solvers = [
-            FormulaSolver.fitted(code, piece) or SearchSolver(code, piece) for piece in self.pieces
-        ]
-        self.is_rational = all(isinstance(solver, FormulaSolver) for solver in self._solvers)
+        self._solvers = [solver_for(code, piece) for piece in self.pieces]
+        last, end = self.pieces[-1], code.domain.high
+        self.omits_upper_end = (
+            last.right.near == end and not (last.top if last.rising else last.bottom).closed
+        )
+        """Whether the domain's upper end is nobody's preimage, since the map jumps there."""
+        self.is_rational = all(solver.is_rational for solver in self._solvers)
         self.slack = 2 * max(solver.noise for solver in self._solvers)
         """A float preimage is the true one of a y that is no further off than this."""
+
+    def hidden_from_floats(self, y: Floats) -> Flags:
+        """Which y may be the value of a piece that is one point. No nudge would show that."""
+        values = [float(piece.top.y) for piece in self.pieces if piece.is_point]
+        return np.isclose(y[:, None], values, _NEAR, _NEAR).any(axis=1)
 
     def preimages(self, state: State, xp: Arithmetic) -> State:
         """1 × points × branches, NaN where a branch has none."""
@@ -62,7 +70,7 @@ def _against(end: End, inward: int, y: Values, xp: Arithmetic) -> tuple[Flags, F
     if not isinstance(xp, Precise):
         on = y == float(end.y)
         return on & end.closed, on
-    depth, rounding = inward * (y - end.y), mpq(16, 2**xp.bits)
+    depth, rounding = inward * (y - end.y), 0 if isinstance(xp, Exact) else mpq(16, 2**xp.bits)
     if not end.closed:
         return np.zeros(len(y), dtype=bool), depth <= rounding + open_end_tolerance(xp.tolerance)
     past = depth <= rounding

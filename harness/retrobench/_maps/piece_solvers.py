@@ -47,6 +47,7 @@ class FormulaSolver:
     d: Rational
     piece: Piece
     noise = 2 * _EPSILON
+    is_rational = True
 
     @classmethod
     def fitted(cls, code: MapCode, piece: Piece) -> "FormulaSolver | None":
@@ -55,11 +56,7 @@ class FormulaSolver:
             return None
         shares = [mpq(1, 4), mpq(1, 2), mpq(3, 4), mpq(2**600, 2**607 - 1)]
         xs = np.array([piece.left.near + (piece.right.near - piece.left.near) * s for s in shares])
-        try:
-            ys = carefully(lambda state: code.forward(state, Exact(64)), xs[None])[0]
-        except (NotRational, TypeError):
-            return None
-        if not all(isinstance(y, mpq) for y in ys):
+        if (ys := _exact_images(code, xs)) is None:
             return None
         # Each point says a·y + b − c·x·y − d·x = 0, and three such equations fix the ratios.
         rows = np.array([[y, 1, -x * y, -x] for x, y in zip(xs, ys, strict=True)], dtype=object)
@@ -87,12 +84,31 @@ class FormulaSolver:
         return exact(self.piece.bottom, first), exact(self.piece.top, last)
 
 
+class PointSolver:
+    """For a piece that is one point, so that there is nothing between its ends."""
+
+    noise = 0.0
+
+    def __init__(self, code: MapCode, piece: Piece) -> None:
+        self._code, self._piece, x = code, piece, piece.left.near
+        y = None if piece.left.decision is not None else _exact_images(code, np.array([x]))
+        self._exact = None if y is None else End(x, y[0], closed=True)
+        self.is_rational = self._exact is not None
+
+    def ends(self, bits: int) -> tuple[End, End]:
+        return (self._exact, self._exact) if self._exact else self._piece.ends(self._code, bits)
+
+    def solve(self, y: Values, rough: Floats, near_end: Flags, xp: Arithmetic) -> Values:
+        return xp.nan
+
+
 class SearchSolver:
     """For any piece. Unguarded steps from a good guess settle most points; a search the rest."""
 
+    is_rational = False
+
     def __init__(self, code: MapCode, piece: Piece) -> None:
         self._code, self._piece = code, piece
-        self._ends: dict[int, tuple[End, End]] = {}
         bottom, top = piece.bottom, piece.top
         self._span = sorted([float(bottom.x), float(top.x)])
         # The nodes crowd towards the ends, where the inverse may be steep.
@@ -105,9 +121,7 @@ class SearchSolver:
         self._ys = np.fmax.accumulate(ys)
 
     def ends(self, bits: int) -> tuple[End, End]:
-        if bits not in self._ends:
-            self._ends[bits] = self._piece.ends(self._code, bits)
-        return self._ends[bits]
+        return self._piece.ends(self._code, bits)
 
     def solve(self, y: Values, rough: Floats, near_end: Flags, xp: Arithmetic) -> Values:
         """`rough` is y in floats, and `near_end` says where that is close to an end's value."""
@@ -133,7 +147,9 @@ class SearchSolver:
         """The worst error on a sample, and half as much again for the points not in it."""
         with (xp := _finer(100)).active():
             errors = abs(self._step(elementwise(mpfr, x), xp) - y).astype(float)
-        return 1.5 * float(errors.max(initial=_EPSILON / 4, where=self._code.domain.contains(y[None])))
+        return 1.5 * float(
+            errors.max(initial=_EPSILON / 4, where=self._code.domain.contains(y[None]))
+        )
 
     def _in_floats(self, y: Floats) -> tuple[Floats, Floats]:
         """The roots and the slopes there, by two of Newton's steps from a table."""
@@ -146,7 +162,7 @@ class SearchSolver:
         unsettled = ~(inside & (miss <= self.noise + _EPSILON * abs(x * slope)))
         if unsettled.any():
             rest = y[unsettled]
-            cells = np.clip(self._ys.searchsorted(rest) + [[-2], [1]], 0, _NODES)
+            cells = np.clip(self._ys.searchsorted(rest) + np.array([[-2], [1]]), 0, _NODES)
             span, guess = np.sort(self._xs[cells], axis=0), np.interp(rest, self._ys, self._xs)
             x[unsettled] = self._search(rest, guess, span, FLOATS, self.noise)
         return x, slope
@@ -171,6 +187,21 @@ class SearchSolver:
             resolution=xp.const(2) ** (-3 * xp.bits),
             enough=enough,
         )
+
+
+def solver_for(code: MapCode, piece: Piece) -> FormulaSolver | PointSolver | SearchSolver:
+    if piece.is_point:
+        return PointSolver(code, piece)
+    return FormulaSolver.fitted(code, piece) or SearchSolver(code, piece)
+
+
+def _exact_images(code: MapCode, xs: Values) -> Values | None:
+    """One step of fractions, or None if it gives anything else."""
+    try:
+        ys = carefully(lambda state: code.forward(state, Exact(64)), xs[None])[0]
+    except (NotRational, TypeError):
+        return None
+    return ys if all(isinstance(y, mpq) for y in ys) else None
 
 
 @lru_cache(maxsize=32)

@@ -3,16 +3,15 @@
 Iterated in float64 an orbit soon is another one, and a forecaster could copy the rounding.
 """
 
-from typing import Any
-
 import numpy as np
 from gmpy2 import mpq
 
 from retrobench import _limits
 from retrobench._errors import InputError
 from retrobench._maps.domain import Point, State, point_text
-from retrobench._maps.dynamics import Dynamics, Floats
+from retrobench._maps.dynamics import Dynamics
 from retrobench._numbers.arithmetic import Exact, Precise, elementwise
+from retrobench._numbers.types import Floats, Values
 
 _KEPT_BITS = 128
 _RUN = 256
@@ -22,7 +21,14 @@ _RUN = 256
 def true_orbit(
     dynamics: Dynamics, start: object, length: int, *, may_escape: bool = False
 ) -> Floats:
-    """The first `length` points of an orbit, as time × d."""
+    """The first `length` points of an orbit, as time × d.
+
+    Args:
+        dynamics: The map.
+        start: An exact point: a number or its text, or a sequence of coordinates.
+        length: How many points to give, the start included.
+        may_escape: Whether the orbit may leave the domain or the range of floats.
+    """
     point = dynamics.domain.point(start)
     with Precise(_KEPT_BITS).active():
         if not dynamics.domain.contains(np.array([[part.value()] for part in point]))[0]:
@@ -84,7 +90,7 @@ def _leapt(dynamics: Dynamics, point: Point, length: int, rate: float, extra: in
     while span > _RUN:
         xp = _arithmetic(dynamics, point, min(span, length), rate, extra)
         span //= 2
-        middles: Any = dynamics.leap(state, span, xp)
+        middles: Values = dynamics.leap(state, span, xp)
         state = np.stack([state, middles], axis=-1).reshape(len(state), -1)[:, : -(-length // span)]
     runs, _ = _run(dynamics, state, _RUN, _arithmetic(dynamics, point, _RUN, rate, extra))
     return runs.reshape(-1, dynamics.dimension)[:length]

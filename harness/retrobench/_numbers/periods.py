@@ -13,6 +13,9 @@ def eventual_period(values: NDArray[np.float64]) -> tuple[int, int] | None:
     """The least period of time × d values and the sample it holds from, if they end periodic.
 
     It must hold for two periods, and over a quarter of the series.
+
+    Args:
+        values: The series, as time × d.
     """
     length, tolerance = len(values), _CLOSE * abs(values).max()
     span = max(length // 4, min(_EVIDENCE, length // 2), 1)

@@ -5,7 +5,12 @@ from numpy.typing import ArrayLike, NDArray
 
 
 def tie_close(scores: ArrayLike, tolerance: float) -> NDArray[np.float64]:
-    """The scores, with each run of neighbours no more than `tolerance` apart made equal."""
+    """The scores, with each run of neighbours no more than `tolerance` apart made equal.
+
+    Args:
+        scores: One number for each candidate.
+        tolerance: The most that rounding may have moved two equal scores apart.
+    """
     values = np.asarray(scores, dtype=np.float64)
     order = np.argsort(values)
     ascending = values[order]
