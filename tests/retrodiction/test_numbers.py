@@ -45,6 +45,15 @@ def test_a_random_real_has_the_same_first_bits_at_any_precision_and_never_ends()
         assert 0 < abs(Number("random(5)").value() - short) < 2.0**-198
 
 
+def test_each_seed_of_an_expression_names_its_own_random_real():
+    one, other = (float(Number(f"random({seed}+0)")) for seed in (5, 6))
+    assert one != other
+    assert float(Number("0+(1-(0))*random(5)")) == one
+    assert float(Number("2+(5-(2))*random(6)")) == pytest.approx(2 + 3 * other)
+    assert float(Number("random(6)-random(5)/2")) == pytest.approx(other - one / 2)
+    assert float(Number("exp(2000)*pi")) == np.inf
+
+
 @given(st.fractions())
 def test_text_and_pickle_give_the_same_number_back(value):
     number = Number(value)
@@ -57,6 +66,7 @@ def test_text_and_pickle_give_the_same_number_back(value):
         ("__import__('os').getcwd()", "write it like"),
         ("sqroot(2)", "did you mean 'sqrt'"),
         ("0,35", "comma"),
+        ("random(...)", "write it like"),
         ("1/0", "undefined"),
         ("sqrt(-1)", "undefined"),
         ("9**9**9", "digits"),

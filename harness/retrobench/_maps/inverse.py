@@ -39,7 +39,7 @@ class Inverse:
     def hidden_from_floats(self, y: Floats) -> Flags:
         """Which y may be the value of a piece that is one point. No nudge would show that."""
         values = [float(piece.top.y) for piece in self.pieces if piece.is_point]
-        return np.isclose(y[:, None], values, _NEAR, _NEAR).any(axis=1)
+        return np.asarray(np.isclose(y[:, None], values, _NEAR, _NEAR).any(axis=1))
 
     def preimages(self, state: State, xp: Arithmetic) -> State:
         """1 × points × branches, NaN where a branch has none."""

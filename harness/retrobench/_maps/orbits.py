@@ -13,7 +13,7 @@ from retrobench._maps.domain import Point, State, point_text
 from retrobench._maps.dynamics import Dynamics
 from retrobench._numbers.arithmetic import FLOATS, Exact, Precise, bits_for
 from retrobench._numbers.expression import random_real
-from retrobench._numbers.types import Flags, Floats
+from retrobench._numbers.types import Floats, Values
 from retrobench._seeds import generator
 
 _Kicks = list[tuple[Floats, int]]
@@ -119,6 +119,6 @@ class Orbits:
         return orbits
 
 
-def _refuse(starts: list[Point], failed: Flags, how: str) -> None:
+def _refuse(starts: list[Point], failed: Values, how: str) -> None:
     if failed.any():
         raise InputError(f"the orbit of {point_text(starts[failed.argmax()])} is undefined {how}")

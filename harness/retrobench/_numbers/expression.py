@@ -6,6 +6,7 @@ import math
 import operator
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from types import EllipsisType
@@ -15,7 +16,7 @@ from gmpy2 import mpc, mpfr, mpq
 
 from retrobench import _limits
 from retrobench._errors import InputError, unknown
-from retrobench._numbers.types import BigNumber
+from retrobench._numbers.types import BigNumber, Rational
 
 _MAX_BITS = math.ceil(_limits.EXPRESSION_DIGITS * math.log2(10))
 _TOO_LARGE = f"it needs more than {_limits.EXPRESSION_DIGITS:,} digits"
@@ -124,7 +125,26 @@ def _compile(node: ast.AST, source: str, depth: int) -> _Evaluate:
             raise InputError("it has a comma; write decimals with a point")
         case _:
             raise SyntaxError
-    parts = [_compile(operand, source, depth + 1) for operand in operands]
+    return _applied(function, [_compile(operand, source, depth + 1) for operand in operands])
+
+
+@dataclass(frozen=True)
+class _Known:
+    """A part whose value is rational, and so the same at every precision."""
+
+    value: Rational
+
+    def __call__(self, seeds: Iterator[int]) -> Rational:
+        return self.value
+
+
+def _applied(function: Callable[..., BigNumber], parts: list[_Evaluate]) -> _Evaluate:
+    """`function` of the parts, with all that can be worked out once already done."""
+    known = [part.value for part in parts if isinstance(part, _Known)]
+    if len(known) == len(parts) and isinstance(value := _checked(function, known), mpq):
+        return _Known(value)
+    if (function, parts[0]) in ((operator.add, _Known(0)), (operator.mul, _Known(1))):
+        return parts[1]
     return lambda seeds: _checked(function, [part(seeds) for part in parts])
 
 
@@ -136,7 +156,7 @@ def _literal(text: str) -> _Evaluate:
     if abs(written.adjusted()) > _limits.EXPRESSION_DIGITS:
         raise InputError(_TOO_LARGE)
     value = mpq(*written.as_integer_ratio())
-    return (lambda _: mpc(0, value)) if text[-1] in "jJ" else (lambda _: value)
+    return (lambda _: mpc(0, value)) if text[-1] in "jJ" else _Known(value)
 
 
 def _checked(function: Callable[..., BigNumber], operands: list[BigNumber]) -> BigNumber:
