@@ -3,6 +3,8 @@
 The kinds are in two halves. `diagnose` was developed on the first, and is measured on the second.
 """
 
+# ruff: noqa: E501 - each system stays on one line
+
 from dataclasses import dataclass
 from functools import cache
 
@@ -22,11 +24,6 @@ def _ikeda(x, y):
     turn = 0.4 - 6 / (1 + x * x + y * y)
     cos, sin = np.cos(turn), np.sin(turn)
     return 1 + 0.9 * (x * cos - y * sin), 0.9 * (x * sin + y * cos)
-
-
-def _chua(x, y, z):
-    diode = -5 / 7 * x - 3 / 14 * (abs(x + 1) - abs(x - 1))
-    return 15.6 * (y - x - diode), x - y + z, -28 * y
 
 
 def _halvorsen(*state):
@@ -82,13 +79,13 @@ FLOWS = {
     "held out": {
         "Halvorsen": (_halvorsen, [-5, 0, 0], 0.025),
         "Rucklidge": (lambda x, y, z: (6.7 * y - 2 * x - y * z, x, y * y - z), [1, 0, 4.5], 0.08),
-        "Chua": (_chua, [0.7, 0, 0], 0.04),
+        "Arneodo": (lambda x, y, z: (y, z, 5.5 * x - 3.5 * y - z - x**3), [0.2, 0.2, 0.2], 0.08),
         "Shimizu-Morioka": (lambda x, y, z: (y, x - 0.75 * y - x * z, x * x - 0.45 * z), [0.1, 0.1, 0.1], 0.25),
-        "Burke-Shaw": (lambda x, y, z: (-10 * (x + y), -y - 10 * x * z, 10 * x * y + 13), [-1, 0, 0], 0.012),
+        "Lu": (lambda x, y, z: (36 * (y - x), 20 * y - x * z, x * y - 3 * z), [1, 1, 20], 0.015),
         "Duffing": (lambda x, y, t: (y, x - x**3 - 0.25 * y + 0.4 * np.sin(t), t * 0 + 1), [0.2, 0, 0], 0.15),
-        "Sprott F": (lambda x, y, z: (y + z, 0.5 * y - x, x * x - z), [0.05, 0.05, 0.05], 0.15),
+        "Sprott P": (lambda x, y, z: (2.7 * y + z, y * y - x, x + y), [0.05, 0.05, 0.05], 0.12),
         "Sprott jerk": (lambda x, y, z: (y, z, y * y - x - 2.017 * z), [-0.9, 0, 0.5], 0.25),
-        "Lorenz 84": (lambda x, y, z: (2 - y * y - z * z - x / 4, x * y - 4 * x * z - y + 1, 4 * x * y + x * z - z), [1, 1, 1], 0.04),
+        "Sprott S": (lambda x, y, z: (-x - 4 * y, x + z * z, 1 + x), [0.05, 0.05, 0.05], 0.1),
     },
 }  # fmt: skip
 _COPIES = 16

@@ -24,7 +24,7 @@ _CALENDAR = {
     "quarter": ("quarter|qtr", 1, 4),
     "month": ("month|mon|mo|mm|monat", 1, 12),
     "week": ("week|wk", 0, 53),
-    "dayofyear": ("doy|dayofyear|day of year|yday", 1, 366),
+    "day_of_year": ("doy|dayofyear|day of year|yday", 1, 366),
     "day": ("day|dd|dy|tag", 1, 31),
     "weekday": ("weekday|dow|dayofweek|day of week", 0, 7),
     "hour": ("hour|hr|hh", 0, 24),
@@ -32,7 +32,7 @@ _CALENDAR = {
     "second": ("second|sec|ss", 0, 59),
 }
 """For each part of a date, by its name in pandas: its headings, and its least and greatest."""
-_SECONDS = {"dayofyear": 86_400, "hour": 3600, "minute": 60, "second": 1}
+_SECONDS = {"day_of_year": 86_400, "hour": 3600, "minute": 60, "second": 1}
 _FEWEST_UNNAMED = 9
 """Rows that it takes to know a clock by its values alone."""
 
@@ -228,8 +228,8 @@ def _calendar_clock(written: Sequence[Column], parts: dict[str, Column], rows: R
     else:
         raise InputError("`time` needs a column of years, or of dates, among its columns")
     for part, column in parts.items():
-        if part in _SECONDS and not (of_day and part != "dayofyear"):
-            seconds = seconds + (column.numbers[rows] - (part == "dayofyear")) * _SECONDS[part]
+        if part in _SECONDS and not (of_day and part != "day_of_year"):
+            seconds = seconds + (column.numbers[rows] - (part == "day_of_year")) * _SECONDS[part]
     used = [column for column in (dates, *parts.values(), of_day) if column]
     offset = pd.to_timedelta(np.broadcast_to(seconds, len(days[0])), unit="s")
     return Clock(used, [day + offset for day in days], {} if dates or of_day else parts)
@@ -237,7 +237,7 @@ def _calendar_clock(written: Sequence[Column], parts: dict[str, Column], rows: R
 
 def _enough(parts: dict[str, Column]) -> dict[str, Column]:
     """The parts that make up a date, without those that only say it again."""
-    ways = (("month", "day"), ("dayofyear",), ("week",), ("month",), ("quarter",), ())
+    ways = (("month", "day"), ("day_of_year",), ("week",), ("month",), ("quarter",), ())
     within_year = next(way for way in ways if parts.keys() >= set(way))
     kept = ("year", *within_year, "hour", "minute", "second")
     return {part: parts[part] for part in kept if part in parts}

@@ -34,7 +34,7 @@ def read_array(data: object, options: ReadOptions) -> RawTable:
 
 
 def read_frame(data: "pd.DataFrame | pd.Series[float]", options: ReadOptions) -> RawTable:
-    """The index counts as a column, unless it only numbers the rows."""
+    """The index counts as a column, unless it only shows that the user reversed the rows."""
     frame = data.to_frame() if isinstance(data, pd.Series) else data
     if frame.empty:
         raise InputError("it has no numbers")
@@ -45,7 +45,7 @@ def read_frame(data: "pd.DataFrame | pd.Series[float]", options: ReadOptions) ->
         for position, name in enumerate(frame.columns)
     ]
     for level, name in enumerate(frame.index.names):
-        if name is not None or not isinstance(frame.index, pd.RangeIndex):
+        if name is not None or not isinstance(frame.index, pd.RangeIndex) or frame.index.step > 0:
             index = pd.Series(frame.index.get_level_values(level))
             columns.append(_column("" if name is None else str(name), -1, index, options))
     return _table(columns, len(frame), options)

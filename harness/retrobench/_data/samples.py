@@ -88,7 +88,7 @@ def _roles(table: RawTable, rows: Rows, options: ReadOptions) -> tuple[Clock | N
         raise InputError("it has no column of numbers but its times")
     if table.times:
         clock = clocks.clock_of(table.times, rows)
-    for column in free if not clock and not options.time else ():
+    for column in free if (not clock or clock.only_counts) and not options.time else ():
         if clocks.is_unreadable_time(column):
             raise InputError(
                 f"{table.place(0)}: the times in column {column} cannot be read; write them like "

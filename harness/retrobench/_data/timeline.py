@@ -57,6 +57,17 @@ class Timeline:
         except (OverflowError, ValueError):
             raise InputError(f"{steps:,} steps of {self} run past the calendar's end") from None
 
+    def as_columns(self, times: "pd.Index[float] | pd.DatetimeIndex") -> dict[str, list[object]]:
+        """Some times under the headings of the clock's own columns."""
+        if self.clock.parts:
+            dates = pd.DatetimeIndex(times)
+            return {
+                column.name or part: _part(dates, part, weekly="week" in self.clock.parts)
+                for part, column in self.clock.parts.items()
+            }
+        name = " ".join(filter(None, (column.name for column in self.clock.columns)))
+        return {name or ("index" if self.clock.only_counts else "time"): time_texts(times)}
+
     def _offset(self, times: pd.DatetimeIndex) -> pd.offsets.BaseOffset | pd.Timedelta:
         count, offsets = round(self.step), pd.offsets
         if self.unit == "working day":
@@ -70,6 +81,19 @@ class Timeline:
         if self.step % _DAY == 0:  # the same time of day, across a change to summer time
             return pd.DateOffset(days=count // _DAY)
         return pd.Timedelta(microseconds=round(self.step * 1e6))
+
+
+def time_texts(times: "Times | pd.Index[float]") -> list[object]:
+    """Dates as ISO 8601 text, without a time of day if they have none. Numbers stay numbers."""
+    if isinstance(times, pd.DatetimeIndex):
+        return list(map(str, times.date if (times == times.normalize()).all() else times))
+    return [int(time) if time == int(time) else float(time) for time in times]
+
+
+def _part(dates: pd.DatetimeIndex, part: str, weekly: bool) -> list[object]:
+    if weekly and part in ("year", "week"):
+        return list(map(int, dates.isocalendar()[part]))
+    return list(map(int, getattr(dates, part)))
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Paced:
     @classmethod
     def of(cls, values: Floats) -> "Paced":
         """No column may be constant."""
-        values = _standardized(values)
+        values = standardized(values)
         lag = _time_scale(values)
         stride = max(1, lag // _SAMPLES_A_DELAY)
         length = min(len(values) // stride, _SAMPLES)
@@ -55,7 +55,7 @@ class Paced:
         return np.take_along_axis(near, np.argsort(too_close, stable=True)[:, :count], axis=1)
 
 
-def _standardized(values: Floats) -> Floats:
+def standardized(values: Floats) -> Floats:
     values = values / abs(values).max(axis=0)  # so that no square overflows
     values -= values.mean(axis=0)
     return values / values.std(axis=0)

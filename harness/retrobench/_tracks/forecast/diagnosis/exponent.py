@@ -6,6 +6,7 @@ derivatives, as in the method of Eckmann and of Sano and Sawada. States of sever
 tried, and each counts by how well it predicts values that it was not fitted to.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -33,20 +34,16 @@ class Estimate:
     """In nats a sample."""
     uncertainty: float
     """Half the width of an interval for it."""
-    growth: float
-    """The nats by which a small error grows over all the steps that were followed."""
-    miss: float
-    """The typical error in predicting a next value, in standard deviations."""
-    lags: int
-    """In the states that predict best."""
+    span: int
+    """The samples over which the growth was followed."""
 
 
 @dataclass(frozen=True)
 class _Fit:
-    lags: int
     growth: Floats
     """In nats, over each delay."""
     miss: float
+    """The typical error in predicting a next value, in standard deviations."""
     noise: float
     """The typical miss, as a share of the distance to the neighbours."""
 
@@ -66,9 +63,10 @@ def largest_exponent(paced: Paced) -> Estimate:
     blocks = [block.mean() for block in np.array_split(best.growth, _BLOCKS)]
     sampling = np.std(blocks, ddof=1) / np.sqrt(_BLOCKS)
     disagreement = np.sqrt(np.average((rates - rate) ** 2, weights=shortfall**-3.0))
-    uncertainty = float(np.linalg.norm([2.4 * sampling, 2 * disagreement, 0.05 * rate]))
+    # A model that predicts badly has bad derivatives too, and none is quite without bias.
+    uncertainty = math.hypot(2.4 * sampling, 2 * disagreement, 1.5 * best.miss, 0.05 * rate)
     samples = paced.delay * paced.stride
-    return Estimate(rate / samples, uncertainty / samples, rate * len(best.growth), best.miss, best.lags)
+    return Estimate(rate / samples, uncertainty / samples, len(best.growth) * samples)
 
 
 def _fit(paced: Paced, lags: int) -> _Fit:
@@ -96,7 +94,7 @@ def _fit_with(paced: Paced, lags: int, spread: int) -> _Fit:
     # The mean notices a few states that are ambiguous, and the geometric mean all the others.
     miss = np.sqrt(misses.mean() * np.exp(np.log(misses + 1e-12).mean()))
     noise = np.median(misses / np.linalg.norm(offsets, axis=2).mean(axis=1))
-    return _Fit(lags, _growth(slopes)[lags:], float(miss), float(noise))
+    return _Fit(_growth(slopes)[lags:], float(miss), float(noise))
 
 
 def _local_models(offsets: Floats, changes: Floats) -> tuple[Floats, Floats]:

@@ -33,11 +33,10 @@ class SurrogateTest:
 def surrogate_test(paced: Paced) -> SurrogateTest:
     rng = np.random.default_rng(0)
     paced = replace(paced, values=_with_matching_ends(paced.values[-_SAMPLES:]))
-    own = _miss(paced)
-    miss = own / _typical(paced.values - rng.permutation(paced.values))
+    miss = neighbours_miss(paced)
     surrogates = (replace(paced, values=_surrogate(paced.values, rng)) for _ in range(SURROGATES))
-    beats_all = (own < _MARGIN * _miss(surrogate) for surrogate in surrogates)
-    return SurrogateTest(miss, miss < _PREDICTABLE and all(beats_all))
+    beaten = (miss < _MARGIN * neighbours_miss(surrogate) for surrogate in surrogates)
+    return SurrogateTest(miss, miss < _PREDICTABLE and all(beaten))
 
 
 def _with_matching_ends(values: Floats) -> Floats:
@@ -59,18 +58,18 @@ def _surrogate(values: Floats, rng: np.random.Generator) -> Floats:
     return surrogate
 
 
-def _miss(paced: Paced) -> float:
-    """With states that are short or long, whichever predict better."""
+def neighbours_miss(paced: Paced) -> float:
+    """As a share of a stranger's miss, with short states or long, whichever predict better."""
     misses = []
     for size in (2, 5):
         times, states = paced.states(-(-size // paced.values.shape[1]))
         asked = np.arange(0, len(times), len(times) // _ASKED + 1)
         nearest = paced.neighbours(states, asked, 1)[:, 0]
         following = paced.values[times + paced.delay]
-        misses.append(_typical(following[asked] - following[nearest]))
-    return min(misses)
+        misses.append(typical(following[asked] - following[nearest]))
+    return min(misses) / typical(paced.values - np.random.default_rng(0).permutation(paced.values))
 
 
-def _typical(differences: Floats) -> float:
+def typical(differences: Floats) -> float:
     """The geometric mean length."""
     return float(np.exp(np.log(np.linalg.norm(differences, axis=1) + 1e-12).mean()))
