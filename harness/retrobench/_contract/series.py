@@ -22,6 +22,9 @@ class Series:
     """What a reader of its scores should know, such as that it is periodic."""
     lyapunov: float | None = None
     """The largest Lyapunov exponent, in nats a sample, if it is known."""
+    control: bool = False
+    """Whether it is symbols that are equally likely whatever came before. To beat chance on such
+    a series is a sign of a leak."""
 
 
 class SeriesSource(Protocol):
