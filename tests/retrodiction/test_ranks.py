@@ -108,6 +108,41 @@ def test_a_guess_stands_for_its_nearest_candidate_and_a_repeat_takes_no_place():
     assert [row["method"] for row in results.failures] == ["wrong"]
 
 
+def test_only_a_guess_that_finds_the_start_is_a_hit():
+    methods = [  # the candidates are 0.1, 0.35, 0.6 and 0.85
+        guessing("silent"),
+        guessing("all the others", 0.1, 0.6, 0.85),
+        guessing("last", 0.1, 0.6, 0.85, 0.35),
+        guessing("wrong", "nonsense"),
+        "stretch",
+    ]
+    results = run(methods, map="bernoulli", n=2, starts=[0.35])
+    assert [row.get("hit") for row in results.rows] == [False, False, True, None, None]
+    board = overall(retrobench.leaderboard(results, metric=["hit_rate", "rank"]))
+    assert [board[name]["hit_rate"] for name in ("silent", "all the others", "last")] == [0, 0, 1]
+    assert board["stretch"]["hit_rate"] is None
+
+    (lone,) = run([guessing("silent")], map="bernoulli", n=0, starts=[0.35]).rows
+    assert (lone["rank"], lone["hit"]) == (1, False)
+
+
+def test_an_entry_that_does_both_scores_in_a_tree_and_searches_past_it():
+    class Both:
+        def score(self, problem, candidates):
+            return -candidates.values[:, 0]
+
+        def search(self, problem):
+            return ["0.2", "0.35"]
+
+    class Wrapper:
+        def __getattr__(self, name):
+            return getattr(Both(), name)
+
+    for method in (Both, Wrapper):
+        rows = run([method], map="bernoulli", n=[2, 30], starts=[0.35]).rows
+        assert [(row["rank"], row.get("hit")) for row in rows] == [(3, None), (2, True)]
+
+
 def test_guesses_in_the_plane():
     others = [complex(k, 1) / 10 for k in range(30)]
     (row,) = run([guessing("g", *others, (0.3, -0.4))], map="julia", n=1, starts=["0.3-0.4j"]).rows

@@ -4,6 +4,7 @@ import copy
 import math
 import pickle
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ import cloudpickle
 import numpy as np
 
 from retrobench._conformance.checks import SAME_SEED, SAME_SEED_ADVICE, Check, Failed
+from retrobench._contract.rankers import Problem
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import generator
 from retrobench._suite.plan import Plan, Question, Row, Session, Skipped
@@ -23,6 +25,7 @@ _RANKER_CASES: list[dict[str, Any]] = [
     {"map": _MAPS, "n": [0, 1, 6], "starts": ["0", "0.35", "1/3"]},
     {"map": "julia", "n": [1, 5], "starts": ["0.05+0.025j"]},
     {"map": "logistic", "n": 5, "noise": 1e-6, "starts": ["0.35"]},
+    {"map": "logistic", "n": 5, "arithmetic": "float64", "starts": ["0.35"]},
 ]
 _TRAINING = [{"map": _MAPS, "n": 5, "starts": {"use": "decimal", "places": 3, "count": 8}}]
 _RANKER_CONTROL = [{"map": _MAPS, "n": 3, "starts": {"use": "control", "count": 50}}]
@@ -39,8 +42,12 @@ _DEVIATIONS = 4
 class _Trial:
     """A method, asked in this process."""
 
-    def __init__(self, spec: Spec, track: str, cases: list[dict[str, Any]]) -> None:
+    def __init__(
+        self, spec: Spec, track: str, cases: list[dict[str, Any]], hidden: str = ""
+    ) -> None:
+        """`hidden` names a function of the method that the harness is not to find."""
         self._spec, self._track, self._fitted = spec, track_named(track), b""
+        self._hidden = hidden
         self.plan = self.planned(cases)
 
     def planned(self, cases: list[dict[str, Any]]) -> Plan:
@@ -57,15 +64,15 @@ class _Trial:
             self._fitted = cloudpickle.dumps(method)
         return pickle.loads(self._fitted)
 
-    def answers(self, plan: Plan, wrap: Any = None) -> Iterator[tuple[Question, Session, Any]]:
+    def answers(
+        self, plan: Plan, *, watch: bool = False
+    ) -> Iterator[tuple[Question, Session, Any]]:
         """Of the questions that the method applies to."""
         answered = False
         for question, session in zip(plan.questions, plan.open(plan.questions), strict=True):
-            method = self.instance()
+            method = _StandIn(self.instance(), self._hidden, watch)
             try:
-                scores = session.answer(
-                    wrap(method) if wrap else method, generator(question.identity)
-                )
+                scores = session.answer(method, generator(question.identity))
             except Skipped:
                 continue
             answered = True
@@ -78,7 +85,7 @@ class _Trial:
         """Each question, its scores and the whole answer. Fails if an input was changed."""
         return [
             (question, scores, session.raw_answer)
-            for question, session, scores in self.answers(self.plan, _Watched)
+            for question, session, scores in self.answers(self.plan, watch=True)
         ]
 
     def same_answers(self) -> None:
@@ -90,13 +97,15 @@ class _Trial:
                 raise Failed(f"two calls gave different answers on {question}")
 
 
-class _Watched:
-    """Stands in for a method, and sees whether it changes what it is handed."""
+class _StandIn:
+    """Passes calls on to a method. With `watch`, it fails if they change what they are handed."""
 
-    def __init__(self, method: Any) -> None:
-        self._method = method
+    def __init__(self, method: object, hidden: str, watch: bool) -> None:
+        self._method, self._hidden, self._watch = method, hidden, watch
 
     def __getattr__(self, name: str) -> Any:
+        if name == self._hidden:
+            raise AttributeError(name)
         call = getattr(self._method, name)
 
         def watched(*arguments: Any) -> Any:
@@ -111,11 +120,11 @@ class _Watched:
                 raise Failed(f"{name} changes what it was handed")
             return returned
 
-        return watched
+        return watched if self._watch and callable(call) else call
 
 
 def _state(argument: Any) -> Any:
-    if hasattr(argument, "dynamics"):
+    if isinstance(argument, Problem):
         return repr(sorted(vars(argument.map).items()))
     return argument if isinstance(argument, np.ndarray) else None
 
@@ -137,7 +146,7 @@ def _common(trial: _Trial, rng: str, shape_advice: str, at_chance: Any) -> list[
         Check(
             "chance on a control",
             at_chance,
-            "nothing can do other than chance here, so use only what you are handed",
+            "no method can differ from chance on these problems, so use only what you are handed",
         ),
     ]
 
@@ -164,8 +173,15 @@ def _check_deviation(observed: float, expected: float, variance: float, what: st
 
 
 def ranker_checks(spec: Spec) -> list[Check]:
-    trial = _Trial(spec, "retrodiction", _RANKER_CASES)
+    """A plugin that both scores and searches is checked once in each way."""
+    checks = _ranker_checks(_Trial(spec, "retrodiction", _RANKER_CASES))
+    if spec.offers("score") and spec.offers("search"):
+        searching = _ranker_checks(_Trial(spec, "retrodiction", _RANKER_CASES, hidden="score"))
+        checks += [replace(check, name=f"{check.name} (search)") for check in searching]
+    return checks
 
+
+def _ranker_checks(trial: _Trial) -> list[Check]:
     def at_chance() -> None:
         shares = []
         for _, session, scores in trial.answers(trial.planned(_RANKER_CONTROL)):

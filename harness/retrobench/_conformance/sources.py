@@ -1,5 +1,6 @@
 """Checks of the plugins that make data: start families and series."""
 
+import math
 from functools import cache
 from pathlib import Path
 
@@ -11,11 +12,16 @@ from retrobench._maps.domain import point_text
 from retrobench._plugins.series import generated
 from retrobench._plugins.spec import Spec, spec_from
 from retrobench._suite.plan import Skipped
+from retrobench._tracks.retrodiction.cases import DEFAULT_DIGITS
 from retrobench._tracks.retrodiction.families import Family, Start, size_of
-from retrobench._tracks.retrodiction.question import dynamics_of
+from retrobench._tracks.retrodiction.floor.members import observed
+from retrobench._tracks.retrodiction.question import Question, Setting, Target, dynamics_of
+from retrobench._tracks.retrodiction.session import tree_sessions
 
 _MAPS = ("logistic", "julia", "coupled-logistic")
 _LISTED = 5000
+_DRAWS = 600
+_FALSE_ALARMS = 1e-4
 
 
 def start_checks(spec: Spec) -> list[Check]:
@@ -55,7 +61,40 @@ def start_checks(spec: Spec) -> list[Check]:
         ),
         Check(SAME_SEED, same_starts, SAME_SEED_ADVICE.format("rng")),
         Check("members are distinct", distinct_members, "list each value once"),
+        Check(
+            "density fits the draws",
+            lambda: _density_fits(spec, spec_from("map", draws()[0])),
+            "return the logarithm of the density that `draw` follows",
+        ),
     ]
+
+
+def _density_fits(family: Spec, map: Spec) -> None:
+    """If the density is right, each start falls evenly within the posterior made from it."""
+    if not family.offers("log_density") or family.offers("members"):
+        raise Skipped("it gives no density")
+    dynamics, rng = dynamics_of(map), np.random.default_rng(0)
+    setting = Setting(map, 4, 0, 0, DEFAULT_DIGITS, dynamics.branch_count)
+    points = [start.point for start in Family(family.label, family, _DRAWS).starts(dynamics, (0,))]
+    questions = [
+        Question(setting, observation, [Target(point, prior=family)])
+        for point, observation in zip(points, observed(points, setting), strict=True)
+    ]
+    shares = []
+    for session in tree_sessions(questions):
+        if (scores := session.oracle_scores(session.question.targets[0])) is None:
+            raise Skipped(f"it gives no density at {DEFAULT_DIGITS} digits")
+        if scores[index := session.indices[0]] == np.inf:
+            raise Failed("it drew a start where its density is 0")
+        chances = np.exp(scores.min() - scores)
+        # The share of the posterior to the start's left, and that which is likelier.
+        before = [chances[:index].sum(), chances[scores < scores[index]].sum()]
+        own = [chances[index], chances[scores == scores[index]].sum()]
+        shares.append((before + rng.random() * np.array(own)) / chances.sum())
+    even = (np.arange(_DRAWS)[:, None] + 0.5) / _DRAWS
+    allowed = math.sqrt(math.log(4 / _FALSE_ALARMS) / (2 * _DRAWS))
+    if abs(np.sort(shares, axis=0) - even).max() > allowed:
+        raise Failed("its starts do not follow its density, so the floor would be wrong")
 
 
 def series_checks(spec: Spec) -> list[Check]:

@@ -1,7 +1,7 @@
 """Asking whether a plugin has one part of a contract."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import TypeGuard, TypeVar
 
 Part = TypeVar("Part")
@@ -12,7 +12,7 @@ def offers(plugin: object, part: Callable[..., Part]) -> TypeGuard[Part]:
 
     Unlike `isinstance`, this sees methods that a wrapper passes on through `__getattr__`.
     """
-    return all(hasattr(plugin, name) for name in _methods(part))
+    return all(map(partial(hasattr, plugin), _methods(part)))
 
 
 @cache

@@ -18,20 +18,21 @@ _FORGOTTEN = 0.4
 """Noise that moves three orbits in four by this share of the domain leaves y no trace of them."""
 
 
-def in_last_places(point: Point, setting: Setting) -> tuple[Whole, ...]:
-    """Each real coordinate in units of the last of `digits` places."""
+def precisely(point: Point, setting: Setting) -> tuple[list[float], tuple[Whole, ...]]:
+    """Each real coordinate as a float, and in units of the last of `digits` places."""
     with gmpy2.context(precision=bits_for(setting.digits) + 64):
         values = [part.value() for part in point]
         if setting.dynamics.domain.is_complex:
             values = [gmpy2.mpc(values[0]).real, gmpy2.mpc(values[0]).imag]
-        return tuple(round(value * 10**setting.digits) for value in values)
+        floats = [float(gmpy2.mpfr(value)) for value in values]
+        return floats, tuple(round(value * 10**setting.digits) for value in values)
 
 
 def guess_key(point: Point, setting: Setting) -> Hashable:
     """What two guesses share if they are the same start: `digits` places, or their float64."""
     if setting.arithmetic == "float64":
         return tuple(setting.dynamics.domain.rounded([point])[0].tolist())
-    return in_last_places(point, setting)
+    return precisely(point, setting)[1]
 
 
 def own_preimage(start: Point, observation: Observation, setting: Setting) -> Point | None:

@@ -21,7 +21,7 @@ from retrobench._table import Table, number_text
 from retrobench._tracks.retrodiction.answers import Scored, ask
 from retrobench._tracks.retrodiction.floor.in_tree import oracle_for
 from retrobench._tracks.retrodiction.floor.past_tree import shortlist_for
-from retrobench._tracks.retrodiction.past_tree import guess_key, in_last_places, own_preimage
+from retrobench._tracks.retrodiction.past_tree import guess_key, own_preimage, precisely
 from retrobench._tracks.retrodiction.question import Question, Target
 from retrobench._tracks.retrodiction.ranks import (
     LONGEST_CODE,
@@ -64,14 +64,15 @@ class Session:
 
     def explanation(self, position: int) -> Table:
         ahead = list(self._taken.values())[: min(self._last[position].low, _SHOWN)]
-        rows = [[str(place), self.text_of(point)] for place, point in enumerate(ahead, 1)]
+        rows = [[str(place), self._written(point)[0]] for place, point in enumerate(ahead, 1)]
         return Table(self._verdict(position), ["place", "guess"], rows, prose=True)
 
-    def text_of(self, point: Point) -> str:
-        """As it was typed, or in decimals if it is a random real."""
-        if "random" not in (text := point_text(point)):
-            return text
-        return ",".join(decimals(in_last_places(point, self.setting), self.setting.digits))
+    def _written(self, point: Point) -> tuple[str, list[float]]:
+        """A point as it was typed, or in decimals if it is a random real, and as floats."""
+        floats, places = precisely(point, self.setting)
+        if "random" in (text := point_text(point)):
+            text = ",".join(decimals(places, self.setting.digits))
+        return text, floats
 
     def _placings(self, method: object, problem: Problem) -> list[Placing]:
         raise NotImplementedError
@@ -104,12 +105,10 @@ class Session:
         ]
 
     def _fact(self, point: Point, floor: tuple[int, int] | None, distance: float) -> Row:
-        coordinates = [complex(part) for part in point]
-        parts = ("real", "imag") if self.dynamics.domain.is_complex else ("real",)
-        low, high = floor or (None, None)
+        (text, values), (low, high) = self._written(point), floor or (None, None)
         return {
-            "start": self.text_of(point),
-            "start_values": [getattr(value, part) for value in coordinates for part in parts],
+            "start": text,
+            "start_values": values,
             "distance": distance,
             "m": self.m,
             "floor_lo": low,
@@ -180,7 +179,7 @@ class TreeSession(Session):
     def _check_found(self, start: Point, distance: object) -> None:
         if not self._located.locator.matches(distance):
             raise HarnessError(
-                f"the start {self.text_of(start)} is not among the preimages of its y; "
+                f"the start {self._written(start)[0]} is not among the preimages of its y; "
                 "see `retrobench check` on the map"
             )
 
