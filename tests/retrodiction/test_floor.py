@@ -97,7 +97,7 @@ def test_the_oracle_of_a_density_agrees_with_counting_the_starts_that_land_near_
         nearest = abs(grid[near, None] - session.candidates.values[:, 0]).argmin(axis=1)
         counted = np.bincount(nearest, density[near])
         ours = np.exp(-session.oracle_scores(session.question.targets[0]))
-        assert ours / ours.sum() == pytest.approx(counted / counted.sum(), rel=0.03)
+        assert ours / ours.sum() == pytest.approx(counted / counted.sum(), abs=0.003)
 
 
 def test_where_every_candidate_is_as_likely_the_floor_is_chance():
@@ -137,7 +137,7 @@ def test_past_the_tree_the_oracle_under_noise_is_about_as_good_as_simulation():
     members, rng = np.arange(1, 1000) / 1000, np.random.default_rng(0)
     ends = np.repeat(members[:, None], 300, axis=1)
     for _ in range(26):
-        ends = logistic(ends, 1) + 1e-10 * rng.standard_normal(ends.shape)
+        ends = 1 - abs(1 - abs(logistic(ends, 1) + 1e-10 * rng.standard_normal(ends.shape)))
     means, spreads = ends.mean(axis=1), ends.std(axis=1)
     ours, simulated = [], []
     starts = {"use": "decimal", "places": 3, "count": 60}

@@ -7,7 +7,12 @@ import pytest
 from hypothesis import given, strategies as st
 
 import retrobench
-from retrobench._tracks.retrodiction.ranks import mean_log2_rank, mean_prefix_code, mean_rank
+from retrobench._tracks.retrodiction.ranks import (
+    mean_log2_rank,
+    mean_prefix_code,
+    mean_rank,
+    tie_spans,
+)
 from support import overall, rows_of, run
 
 
@@ -30,6 +35,13 @@ def test_ties_hold_for_any_m(m):
     assert abs(Fraction(mean_rank(1, m)) / m - Fraction(1, 2)) < 1e-15
     loglog = 2 * math.log2(math.log(m)) - math.log2(math.log(2))
     assert mean_prefix_code(1, m, m) == pytest.approx(mean_log2_rank(1, m) + loglog, abs=0.1)
+
+
+def test_many_starts_of_one_question_are_ranked_as_each_would_be_alone():
+    scores = np.random.default_rng(0).integers(20, size=200)
+    expected = [(sum(scores < own) + 1, sum(scores <= own)) for own in scores]
+    assert tie_spans(scores, range(200)) == expected
+    assert tie_spans(scores, range(5)) == expected[:5]
 
 
 def scoring(function, label):

@@ -43,11 +43,12 @@ def test_an_algebraic_start_is_a_root_and_its_mirror_counts_if_it_is_one_too(deg
 
 @pytest.mark.parametrize("size", [1, 4, 12])
 def test_an_expression_has_its_size_and_the_value_that_it_is_written_as(size):
+    names = vars(mpmath) | {"cbrt": lambda x: mpmath.sign(x) * mpmath.cbrt(abs(x))}
     with mpmath.workdps(80):
         for draw in drawn("expression", size=size):
             start, mirror = draw.points
             assert len(re.findall(r"[-+*/]|[a-z]{3,}\(", str(start))) == size + 1  # and frac
-            value = eval(re.sub(r"(\d)", r"mpf(\1)", str(start)), dict(vars(mpmath)))
+            value = eval(re.sub(r"(\d)", r"mpf(\1)", str(start)), names)
             assert abs(value - mpmath.mpf("0." + places(start))) < 1e-70
             assert abs(1 - value - mpmath.mpf("0." + places(mirror))) < 1e-70
 

@@ -1,6 +1,7 @@
 """Ranks under ties, broken at random in expectation. All of it holds for any size of m."""
 
 import math
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 LONGEST_CODE = 1074.0
 """The bits charged for probability 0: those of the smallest float."""
+_SCANS = 64
 _SUMMED = 2048
 """Ranks of a tie that the prefix code sums one by one; it integrates the rest."""
 _CODE_OFFSET = 2
@@ -32,6 +34,15 @@ def tie_span(scores: NDArray[Any], index: int) -> tuple[int, int]:
     """The first and the last rank of the candidates that score the same as this one."""
     own = scores[index]
     return int(np.count_nonzero(scores < own)) + 1, int(np.count_nonzero(scores <= own))
+
+
+def tie_spans(scores: NDArray[Any], indices: Sequence[int]) -> list[tuple[int, int]]:
+    """The span of each of these candidates. Many of them are cheaper to find by sorting."""
+    if len(indices) <= _SCANS:
+        return [tie_span(scores, index) for index in indices]
+    ascending, own = np.sort(scores), scores[list(indices)]
+    lows, highs = ascending.searchsorted(own) + 1, ascending.searchsorted(own, "right")
+    return list(zip(lows.tolist(), highs.tolist(), strict=True))
 
 
 def mean_rank(low: int, high: int) -> float:

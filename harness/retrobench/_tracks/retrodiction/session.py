@@ -20,7 +20,7 @@ from retrobench._suite.plan import Row
 from retrobench._table import Table, number_text
 from retrobench._tracks.retrodiction.answers import Scored, ask
 from retrobench._tracks.retrodiction.floor.in_tree import oracle_for
-from retrobench._tracks.retrodiction.floor.past_tree import shortlist_for
+from retrobench._tracks.retrodiction.floor.past_tree import Shortlist, shortlist_for
 from retrobench._tracks.retrodiction.past_tree import guess_key, own_preimage, precisely
 from retrobench._tracks.retrodiction.question import Question, Target
 from retrobench._tracks.retrodiction.ranks import (
@@ -29,6 +29,7 @@ from retrobench._tracks.retrodiction.ranks import (
     mean_log2_rank,
     mean_rank,
     tie_span,
+    tie_spans,
 )
 
 _SHOWN = 10
@@ -134,19 +135,20 @@ class TreeSession(Session):
         ]
 
     def facts(self) -> list[Row]:
-        facts, oracles = [], dict[object, NDArray[Any] | None]()
+        facts, floors = [], dict[object, list[tuple[int, int]] | None]()
         placed = zip(self.question.targets, self.indices, self._located.distances, strict=True)
-        for target, index, distance in placed:
+        for position, (target, index, distance) in enumerate(placed):
             point = target.point
             if target.pick is not None:
                 point, distance = self.dynamics.domain.point(self.texts([index])[0].split(",")), 0
             elif self.setting.is_exact:
                 self._check_found(point, distance)
                 distance = 0
-            if (told := (target.prior, target.pick is None)) not in oracles:
-                oracles[told] = self.oracle_scores(target)
-            floor = None if (scores := oracles[told]) is None else tie_span(scores, index)
-            facts.append(self._fact(point, floor, float(distance)))
+            if (told := (target.prior, target.pick is None)) not in floors:
+                scores = self.oracle_scores(target)
+                floors[told] = None if scores is None else tie_spans(scores, self.indices)
+            spans = floors[told]
+            facts.append(self._fact(point, spans[position] if spans else None, float(distance)))
         return facts
 
     @property
@@ -198,7 +200,7 @@ class TreeSession(Session):
             return self._searched(answer.guesses, self.indices, self._located.locator.nearest)
         self._scores = answer.scores
         with uncharged():
-            spans = [tie_span(answer.scores, index) for index in self.indices]
+            spans = tie_spans(answer.scores, self.indices)
         if (logs := answer.log_probabilities) is None:
             return [Placing(*span) for span in spans]
         bits = np.minimum(abs(logs[self.indices]) / math.log(2), LONGEST_CODE).tolist()
@@ -219,6 +221,7 @@ class DeepSession(Session):
             own_preimage(start, question.observation, self.setting) if self.setting.noisy else None
             for start in starts
         ]
+        self._shortlists: dict[object, Shortlist] = {}
         self._start_beside = {
             guess_key(preimage, self.setting): key
             for preimage, key in zip(self._preimages, self._wanted, strict=True)
@@ -232,10 +235,9 @@ class DeepSession(Session):
         ]
 
     def _floor(self, target: Target) -> tuple[int, int] | None:
-        shortlist = shortlist_for(target, self.question)
-        if shortlist is None or target.point not in shortlist.points:
-            return None
-        return tie_span(shortlist.scores, shortlist.points.index(target.point))
+        if target.point not in (shortlist := self._shortlists.setdefault(target.prior, {})):
+            shortlist |= shortlist_for(target, self.question) or {}
+        return shortlist.get(target.point)
 
     def _stands_for(self, guess: Point) -> Hashable:
         key = guess_key(guess, self.setting)

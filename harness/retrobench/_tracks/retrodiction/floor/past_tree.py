@@ -1,7 +1,7 @@
 """The oracle where the candidates cannot be listed: it ranks the members that may lead to y."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from retrobench._tracks.retrodiction.floor.in_tree import offsets_to_members, wi
 from retrobench._tracks.retrodiction.floor.members import FLOAT_STEP, leading_to, observed, resolved
 from retrobench._tracks.retrodiction.priors import Atoms, WholeFamily
 from retrobench._tracks.retrodiction.question import Question, Setting, Target
+from retrobench._tracks.retrodiction.ranks import tie_spans
 from retrobench._tracks.retrodiction.remembering import remembered
 
 _TWIN_TREES = (2**4, 2**8, 2**12, 2**16)
@@ -24,12 +25,8 @@ _NOISY_STEPS = 2 * 10**7
 """Members times n, past which the orbits that a floor under noise needs cost too much."""
 
 
-@dataclass(frozen=True)
-class Shortlist:
-    """The oracle's answer: the members that it would guess, each with a score as a ranker's."""
-
-    points: list[Point]
-    scores: Floats
+Shortlist = dict[Point, tuple[int, int]]
+"""The members that the oracle would guess, each with the first and last rank of its tie."""
 
 
 def shortlist_for(target: Target, question: Question) -> Shortlist | None:
@@ -37,7 +34,7 @@ def shortlist_for(target: Target, question: Question) -> Shortlist | None:
     setting = question.setting
     if isinstance(target.prior, WholeFamily):
         points = [each.point for each in question.targets if each.prior == target.prior]
-        return _merged(points, np.zeros(len(points)))
+        return _ranked(points, np.zeros(len(points)))
     prior = target.prior and resolved(target.prior, setting)
     if isinstance(prior, Progression) and not setting.noisy:
         prior = _twins(target.point, prior, question)
@@ -45,19 +42,20 @@ def shortlist_for(target: Target, question: Question) -> Shortlist | None:
         return None
     if not setting.noisy:
         kept = leading_to(question.observation, prior, setting)
-        return _merged([prior.points[position] for position in kept], prior.log_weights[kept])
+        return _ranked([prior.points[position] for position in kept], prior.log_weights[kept])
     if setting.dynamics.dimension > 1 or len(prior.points) * setting.n > _NOISY_STEPS:
         return None
     logs = prior.log_weights + _log_likelihoods(prior, question.observation, setting)
-    return _merged(list(prior.points), logs)
+    return _ranked(list(prior.points), logs)
 
 
-def _merged(points: list[Point], logs: Floats) -> Shortlist:
-    """A point that is listed twice gets the sum of its weights."""
+def _ranked(points: list[Point], logs: Floats) -> Shortlist:
+    """Ranks the points by their log weights. A point that is listed twice gets the sum of its weights."""
     totals: dict[Point, float] = {}
     for point, log in zip(points, logs.tolist(), strict=True):
         totals[point] = np.logaddexp(totals[point], log) if point in totals else log
-    return Shortlist(list(totals), -with_ties(np.array(list(totals.values()))))
+    scores = -with_ties(np.array(list(totals.values())))
+    return dict(zip(totals, tie_spans(scores, range(len(scores))), strict=True))
 
 
 def _twins(start: Point, members: Progression, question: Question) -> Atoms | None:
