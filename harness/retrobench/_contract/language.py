@@ -20,6 +20,7 @@ class Described:
         point: Gives the start at an index as exact numbers.
         precise: Gives the starts at some indices, correct to some number of bits, in any form
             that `dynamics.land` takes. It can be much faster than `point`.
+        remainders: Gives the starts at some indices less their `values`, as floats.
         computed: The floats that a program gets by evaluating each description, such as
             `math.pi / 7`. They can differ from `values` in the last bit.
     """
@@ -28,6 +29,7 @@ class Described:
     bits: Floats
     point: Callable[[int], Sequence[Number]]
     precise: Callable[[Indices, int], Sequence[object]]
+    remainders: Callable[[Indices], Floats]
     computed: Floats
 
     def __len__(self) -> int:

@@ -80,7 +80,9 @@ class Levin(ShortDescriptions):
         """Batches of descriptions, with the chance of y from each."""
         domain, tried = likelihood.problem.dynamics.domain, 0
         for block in listed(domain, self.tries):
-            verdicts = likelihood.screen(block.values, across_breaks=tried < TABLED)
+            verdicts = likelihood.screen(
+                block.values, block.remainders, across_breaks=tried < TABLED
+            )
             # Exact orbits are dear, so few are computed past an early hit.
             dear = np.count_nonzero(verdicts.undecided)
             for part in blocks(len(block), math.ceil(len(block) / (1 + dear // (64 + tried // 8)))):

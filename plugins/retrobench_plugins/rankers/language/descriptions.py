@@ -42,9 +42,18 @@ def _constants() -> dict[str, float]:
 CONSTANT_PRIORS = _constants()
 CONSTANTS = [Number(text) for text in CONSTANT_PRIORS]
 CONSTANT_VALUES = np.array([float(constant) for constant in CONSTANTS])
-_HEADS = CONSTANT_VALUES.astype(np.float32).astype(float)
-_TAILS = np.array([float(Number(f"{k}-{mpq(h)}")) for k, h in zip(CONSTANTS, _HEADS, strict=True)])
-"""Each constant is its head plus its tail. A head is short enough to multiply exactly."""
+
+
+def _pieces(constant: Number) -> Iterator[float]:
+    """Floats that add up to it. All but the last are short enough to multiply exactly."""
+    with gmpy2.context(precision=200):
+        rest = mpq(constant.value())
+    for kind in (np.float32, np.float32, np.float32, np.float64):
+        yield (piece := float(kind(float(rest))))
+        rest -= mpq(piece)
+
+
+_PIECES = np.array([list(_pieces(constant)) for constant in CONSTANTS]).T
 
 
 @dataclass(frozen=True)
@@ -94,12 +103,22 @@ class Descriptions:
     def rounded(self) -> Floats:
         """The nearest floats. `value` can be a few roundings away from them."""
         values = self.c / self.b
-        index = np.flatnonzero(self.a)
-        a, k, b = self.a[index], self.k[index], self.b[index]
-        head, tail = a * _HEADS[k] + self.c[index], a * _TAILS[k]
-        rough = ((head + tail) / b).astype(np.float32).astype(float)
-        values[index] = rough + (head - rough * b + tail) / b
+        if len(index := np.flatnonzero(self.a)):
+            closed = self[index]
+            values[index] = closed.value + closed._beyond(closed.value)
         return values
+
+    def remainders(self) -> Floats:
+        """Each number less its nearest float."""
+        return self._beyond(self.rounded())
+
+    def _beyond(self, floats: Floats) -> Floats:
+        """Each number less a float near it. The order of the sum keeps its large terms exact."""
+        upper = floats.astype(np.float32).astype(float)
+        middle = (floats - upper).astype(np.float32).astype(float)
+        first, second, third, last = self.a * _PIECES[:, self.k]
+        left = first + self.c - upper * self.b + second - middle * self.b
+        return (left - (floats - upper - middle) * self.b + third + last) / self.b
 
     def computed(self) -> Floats:
         """The floats that a program gets by evaluating the text that `number` gives."""

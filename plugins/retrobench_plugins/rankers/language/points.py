@@ -87,6 +87,9 @@ class Points:
     def values(self) -> Floats:
         return np.column_stack([axis.rounded() for axis in self.axes])
 
+    def remainders(self, indices: slice | NDArray[np.integer] = slice(None)) -> Floats:
+        return np.column_stack([axis[indices].remainders() for axis in self.axes])
+
     def exact(self, index: int) -> list[Number]:
         return [axis.number(index) for axis in self.axes]
 
@@ -103,7 +106,9 @@ class Points:
         """As the harness takes them, with priors that are shares of this domain's."""
         bits = self.bits + sum(math.log2(side.weight) for side in sides_of(domain))
         computed = np.column_stack([axis.computed() for axis in self.axes])
-        return Described(self.values, bits, self.exact, partial(self.precise, domain), computed)
+        return Described(
+            self.values, bits, self.exact, partial(self.precise, domain), self.remainders, computed
+        )
 
 
 @lru_cache(maxsize=8)

@@ -167,7 +167,10 @@ class Inference:
         best = max(posterior.matches.values(), key=lambda match: match.weight)
         relatives = twins.relatives(posterior, best.point)
         new = [point for point in relatives if identity(point) not in posterior.matches]
-        posterior.weigh([best.point, *new], related=True)
+        untried = len(best.chances) < sum(
+            way.ending is not Ending.BLURRED for way in posterior.ways
+        )
+        posterior.weigh([best.point] * untried + new, related=True)
         unlisted = posterior.ways[0].prior * twins.unlisted_prior(posterior, self.reading.y)
         posterior.unlisted = max(posterior.unlisted, unlisted)
 

@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from retrobench._maps.dynamics import Dynamics
 from retrobench._numbers.types import Flags, Floats
 
-_CURVATURE = 6
+CURVATURE = 6
 """An error e also grows by about this times e², which is all that is left at a critical point."""
 _BLURRED = 0.2
 """An orbit whose deviation passes this share of the domain could be anywhere."""
@@ -34,6 +34,7 @@ def probes(dynamics: Dynamics) -> Floats:
     return dynamics.sample(np.random.default_rng(0), _PROBES)
 
 
+@lru_cache(maxsize=32)
 def narrowest_side(dynamics: Dynamics) -> float:
     return float(min(side.high - side.low for side in dynamics.domain.sides))
 
@@ -41,31 +42,14 @@ def narrowest_side(dynamics: Dynamics) -> float:
 @lru_cache(maxsize=32)
 def rounding(dynamics: Dynamics) -> float:
     """About the largest error of one step in floats, measured against the precise step."""
-    # Thirds use every bit of a float, which uniform draws near 0 do not.
     lows = dynamics.domain.bounds[0]
     points = probes(dynamics)
-    points = points - (points - lows) / 3e6
+    points = points - (points - lows) / 3e6  # small draws would leave their last bits unused
     precise = dynamics.land([list(map(mpq, point)) for point in points.tolist()], 1, 20)
     with np.errstate(all="ignore"):
         errors = abs(dynamics.step(points) - precise.astype(float))
     least = math.ulp(float(abs(dynamics.domain.bounds).max())) / 2
     return least + float(errors.max(initial=0, where=np.isfinite(errors)))
-
-
-def bounded_ends(
-    dynamics: Dynamics, starts: Floats, n: int, kick: float, start_error: float
-) -> tuple[Floats, Floats]:
-    """The ends of float orbits, and a bound on their error if no step errs by more than `kick`."""
-    points, bound = starts, np.full(len(starts), start_error)
-    curvature = _CURVATURE / narrowest_side(dynamics)
-    with np.errstate(all="ignore"):
-        for _ in range(n):
-            growth = _largest_stretch(dynamics, points)
-            points = dynamics.step(points)
-            growth += curvature * bound
-            bound *= growth
-            bound += kick * _magnitude(points) if dynamics.domain.is_complex else kick
-    return points, bound
 
 
 def float_orbit(dynamics: Dynamics, starts: Floats, n: int) -> Iterator[Floats]:
@@ -84,12 +68,12 @@ def scatter(dynamics: Dynamics, orbit: Iterable[Floats], noise: float) -> Scatte
     with np.errstate(all="ignore"):
         for following in steps:
             slopes, points = dynamics.jacobian(points), following
-            added = noise + _CURVATURE / width * deviations**2
+            added = noise + CURVATURE / width * deviations**2
             if d == 1:
                 deviations = np.hypot(slopes[:, 0, 0] * deviations, added)
             else:
                 deviations, shapes = _carried(slopes, deviations, shapes, added)
-            size = width * _magnitude(points) if dynamics.domain.is_complex else width
+            size = width * magnitude(points) if dynamics.domain.is_complex else width
             blurred |= ~(deviations <= _BLURRED * size)
     return Scatter(points, deviations, shapes, blurred)
 
@@ -105,14 +89,6 @@ def _carried(
     return grown, old * stretched + new * np.eye(d)
 
 
-def _largest_stretch(dynamics: Dynamics, points: Floats) -> Floats:
-    slopes = dynamics.jacobian(points)
-    if dynamics.dimension == 1:
-        return abs(slopes[:, 0, 0])
-    if dynamics.domain.is_complex:
-        return np.sqrt(slopes[:, 0, 0] ** 2 + slopes[:, 1, 0] ** 2)
-    return abs(slopes).sum(axis=2).max(axis=1)
-
-
-def _magnitude(points: Floats) -> Floats:
+def magnitude(points: Floats) -> Floats:
+    """About the size of each point of the plane, and at least 1."""
     return np.maximum(abs(points[:, 0]) + abs(points[:, 1]), 1)

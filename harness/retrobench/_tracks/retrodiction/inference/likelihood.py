@@ -1,7 +1,7 @@
 """How probable y is from a given start. Floats decide where they can, and digits elsewhere."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -15,23 +15,20 @@ from retrobench._numbers.arithmetic import bits_for
 from retrobench._numbers.types import BigNumber, Flags, Floats
 from retrobench._tracks.retrodiction.inference.drift import (
     Scatter,
-    bounded_ends,
     float_orbit,
-    narrowest_side,
     probes,
     rounding,
     scatter,
 )
+from retrobench._tracks.retrodiction.inference.sieve import NUDGE, Sieve, has_breaks
 
 DEVIATIONS = 5
 """A start that misses y by more deviations of the noise than this is ruled out."""
 MERGING_STEPS = 16
 """The orbits of twins that are short enough to list have merged after this many steps."""
-_NUDGE = 1e-15
 _MARGIN = 1e-12
 """The sieve keeps whatever ends this close to y, however small its bound on the error is."""
 _LOST_IN_ROUNDING = 1e-20
-_SHALLOW = 64
 _FEW = 2048
 """So few starts cost no more to weigh than to sieve."""
 
@@ -66,6 +63,7 @@ class Likelihood:
         self._in_floats = problem.arithmetic == "float64"
         self._noise = 0 if self._in_floats and problem.noise < _LOST_IN_ROUNDING else problem.noise
         self._rounding = rounding(self._dynamics)
+        self._sieve = Sieve(self._dynamics, problem.n, DEVIATIONS * self._noise)
         # Exact orbits are told apart far more finely than any prior, but the product over the
         # coordinates must still be a float.
         finest = 10.0 ** -min(60, 240 / len(self.y))
@@ -100,24 +98,23 @@ class Likelihood:
         Args:
             starts: Starts × d.
             across_breaks: Whether to follow both sides of a break that an orbit hits exactly,
-                as those of simple numbers do. This doubles the cost.
+                as those of simple numbers do. It doubles the cost on a map that has breaks.
         """
-        n, kick = self.problem.n, 1.5 * self._rounding + DEVIATIONS * self._noise
-        if not (abs(self.y) < 1e100).all() or not _floats_tell(self._dynamics, n, kick):
-            return np.ones(len(starts), dtype=bool)
-        error = self._rounding + 2 * _NUDGE * across_breaks
-        ends, bound = bounded_ends(self._dynamics, _sides(starts, across_breaks), n, kick, error)
-        allowed = self.tolerance + DEVIATIONS * self.problem.observation_noise + _MARGIN
-        with np.errstate(all="ignore"):
-            excess = (abs(ends - self.y) - allowed).max(axis=1)
-            kept = ~(excess > bound) & (excess < np.inf)
-        return kept.reshape(1 + across_breaks, -1).any(axis=0)
+        return self._sieved(starts, None, across_breaks)
 
-    def screen(self, starts: Floats, *, across_breaks: bool = False) -> Verdicts:
+    def screen(
+        self,
+        starts: Floats,
+        remainders: Callable[[], Floats] | None = None,
+        *,
+        across_breaks: bool = False,
+    ) -> Verdicts:
         """All that floats can say of these starts.
 
         Args:
             starts: Starts × d, each coordinate the nearest float.
+            remainders: Gives each exact start less its float. With it, orbits that are too long
+                for floats are followed in pairs of floats, and fewer are left undecided.
             across_breaks: As for `sieve`.
         """
         count = len(starts)
@@ -125,16 +122,19 @@ class Likelihood:
         if not count:
             return verdicts
         if not self._floats_suffice:
-            verdicts.undecided[:] = self.sieve(starts, across_breaks=across_breaks)
+            lows = remainders() if remainders and self._sieve.plan else None
+            verdicts.undecided[:] = self._sieved(starts, lows, across_breaks)
         elif not self._noise:
             with np.errstate(all="ignore"):
                 misses = self._dynamics.iterate(starts, self.problem.n) - self.y
             verdicts.chances[:] = self._chances(misses, None)
         else:
             kept = self.sieve(starts, across_breaks=across_breaks) if count > _FEW else slice(None)
-            both = across_breaks and self._noise > 10 * _NUDGE  # or the nudge would be a miss
-            orbit = float_orbit(self._dynamics, _sides(starts[kept], both), self.problem.n)
-            found, shape = scatter(self._dynamics, orbit, self._kick), (1 + both, -1)
+            # Beside less noise than this, the nudge itself would count as a miss.
+            both = across_breaks and self._noise > 10 * NUDGE and has_breaks(self._dynamics)
+            sides = [starts[kept] + side * NUDGE for side in ((-1, 1) if both else (0,))]
+            orbit = float_orbit(self._dynamics, np.concatenate(sides), self.problem.n)
+            found, shape = scatter(self._dynamics, orbit, self._kick), (len(sides), -1)
             with np.errstate(all="ignore"):
                 chances = self._chances(found.ends - self.y, found)
             verdicts.chances[kept] = chances.reshape(shape).mean(axis=0)
@@ -165,6 +165,10 @@ class Likelihood:
     def _places(self) -> int:
         """The decimal places to which exact orbits are computed."""
         return max(self.problem.digits, 30) + 2
+
+    def _sieved(self, starts: Floats, remainders: Floats | None, across_breaks: bool) -> Flags:
+        allowed = self.tolerance + DEVIATIONS * self.problem.observation_noise + _MARGIN
+        return self._sieve.may_end_within(starts, remainders, self.y, allowed, across_breaks)
 
     def _ends(self, starts: Sequence[object], related: bool) -> NDArray[BigNumber]:
         dynamics, n = self._dynamics, self.problem.n
@@ -228,7 +232,7 @@ class Likelihood:
         reach = DEVIATIONS * found.deviations * 2 ** (2 + math.sqrt(n) / 2) + self.tolerance.max()
         reach += DEVIATIONS * self.problem.observation_noise
         close = np.flatnonzero(~(abs(misses).max(axis=1) > reach))
-        if not len(close) or _floats_tell(dynamics, n, self._rounding):
+        if not len(close) or self._sieve.floats_tell:
             return found
         true = scatter(dynamics, self._true_orbit([starts[i] for i in close.tolist()]), self._noise)
         shapes = found.shapes.copy()
@@ -243,20 +247,6 @@ class Likelihood:
         for done in range(0, n + 1, stride):
             anchors = dynamics.land(starts, done, 17).astype(float)
             yield from float_orbit(dynamics, anchors, min(stride - 1, n - done))
-
-
-def _sides(starts: Floats, both: bool) -> Floats:
-    return np.concatenate([starts - _NUDGE, starts + _NUDGE]) if both else starts
-
-
-@lru_cache(maxsize=256)
-def _floats_tell(dynamics: Dynamics, n: int, kick: float) -> bool:
-    """Whether float orbits of this length rule out enough starts to be worth computing."""
-    if n > _SHALLOW and not _floats_tell(dynamics, _SHALLOW, kick):
-        return False
-    ends, bounds = bounded_ends(dynamics, probes(dynamics), n, kick, kick)
-    telling = (bounds < narrowest_side(dynamics) / 2) | ~np.isfinite(ends).all(axis=1)
-    return bool(telling.mean() > 0.1)
 
 
 @lru_cache(maxsize=256)

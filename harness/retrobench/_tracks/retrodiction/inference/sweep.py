@@ -69,7 +69,9 @@ class Sweep:
 
     def _try(self, way: Way, block: Described, kept: Indices, across_breaks: bool) -> None:
         likelihood, end = way.likelihood, len(block)
-        verdicts = likelihood.screen(block.values[kept], across_breaks=across_breaks)
+        verdicts = likelihood.screen(
+            block.values[kept], lambda: block.remainders(kept), across_breaks=across_breaks
+        )
         chances, blurred = verdicts.chances, verdicts.blurred
         if way.name == FLOAT64 and not likelihood.problem.noise:
             other = np.flatnonzero((block.computed[kept] != block.values[kept]).any(axis=1))
