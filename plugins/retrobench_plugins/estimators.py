@@ -30,7 +30,7 @@ class NamedEstimator:
     def build(self, rng: np.random.Generator) -> Any:
         estimator = self._class(**self._params)
         if "random_state" in estimator.get_params() and "random_state" not in self._params:
-            # Sharing the bit generator leaves it untouched unless the estimator really draws.
+            # scikit-learn takes no Generator, so it draws from the same stream in the older form.
             estimator.set_params(random_state=np.random.RandomState(rng.bit_generator))
         return estimator
 

@@ -1,11 +1,20 @@
+import json
+import tomllib
 from fractions import Fraction
+from importlib.resources import files
 
 import mpmath
 import numpy as np
 import pytest
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 
 import plain
 import retrobench
+from retrobench_plugins.series.flow import INDEX
+
+STORED = json.loads(INDEX.read_text("utf-8"))["flows"]
 
 
 def series(name, seed=0, **parameters):
@@ -97,3 +106,42 @@ def test_an_orbit_that_is_periodic_or_escapes_is_said_to_be_so():
 def test_an_orbit_too_long_to_compute_is_refused():
     with pytest.raises(retrobench.InputError, match="at most 100,000 points"):
         series("orbit", map="logistic(mu=3.9)", length=1_000_000)
+
+
+def test_an_exponent_may_be_stated_and_is_kept_by_its_symbols():
+    assert series("henon", length=50, column=0, lyapunov=0.42).lyapunov == 0.42
+    coded = {"use": "orbit", "length": 50, "lyapunov": 0.69}
+    assert series("symbols", series=coded).lyapunov == 0.69
+    assert series("symbols", series=coded, lyapunov=0.5).lyapunov == 0.5
+
+
+@pytest.mark.parametrize("system", STORED)
+def test_a_stored_flow_is_standardized_and_long_enough_for_the_suite(system):
+    flow = series("flow", system=system)
+    assert flow.values.mean(axis=0) == pytest.approx(0, abs=1e-12)
+    assert flow.values.std(axis=0) == pytest.approx(1)
+    assert (len(flow.values) - 2680) * flow.lyapunov >= 50
+    assert (series("flow", system=system, column=1).values == flow.values[:, [1]]).all()
+
+
+def test_a_stored_exponent_is_that_of_the_stored_trajectory():
+    """The product of the Jacobians of a polynomial map, fitted to the samples, gives it again."""
+    flow = series("flow", system="BurkeShaw")
+    model = make_pipeline(PolynomialFeatures(6), LinearRegression())
+    step = model.fit(flow.values[:-1], flow.values[1:]).predict
+    slopes = np.dstack([step(flow.values + h) - step(flow.values - h) for h in 1e-4 * np.eye(3)])
+    vector, stretching = np.ones(3), 0
+    for slope in slopes / 2e-4:
+        vector = slope @ (vector / np.linalg.norm(vector))
+        stretching += np.log(np.linalg.norm(vector))
+    assert stretching / len(slopes) == pytest.approx(flow.lyapunov, rel=0.05)
+
+
+def test_the_suite_flows_names_every_stored_flow():
+    suite = tomllib.loads(files("retrobench_suites").joinpath("flows.toml").read_text("utf-8"))
+    assert [case["series"]["sweep"]["system"] for case in suite["cases"]] == [sorted(STORED)] * 2
+
+
+def test_a_flow_that_is_not_stored_is_refused_with_the_list():
+    with pytest.raises(retrobench.InputError, match=r"Chua, Dadras.*`dysts`"):
+        series("flow", system="Lorenz")

@@ -6,10 +6,12 @@ from pkgutil import resolve_name
 import gmpy2
 import numpy as np
 
+import retrobench
 from retrobench import Context
 from retrobench_plugins import retrobench_forecasters
 
 FORECASTERS = retrobench_forecasters()
+del FORECASTERS["chronos"]  # it downloads a model, and has tests/chronos
 TRAIN = 0.67
 TOLERANCE = 0.1
 
@@ -58,6 +60,12 @@ def symbol_accuracy(forecaster, symbols, origins):
             for origin in origins
         ]
     )
+
+
+def flow(system, column=None, length=None):
+    """A stored flow, and its Lyapunov time in samples."""
+    series = retrobench.plugin("series", "flow", system=system, column=column).generate(None)
+    return series.values[:length], 1 / series.lyapunov
 
 
 def noisy(series, sigma, seed):

@@ -72,7 +72,7 @@ def test_only_the_rng_is_random_and_units_do_not_matter(name):
     forecaster = quick(name)
     forecaster.fit(series, Context(rng))
     drew = rng.random() != np.random.default_rng(0).random()
-    assert drew == (name in ("lstm", "esn", "sklearn"))
+    assert drew == (name in ("lstm", "esn", "sklearn", "random-features"))
     tiny = series * 2.0**-70
     np.testing.assert_array_equal(
         fitted(quick(name), tiny).predict(tiny, 3) * 2.0**70, forecaster.predict(series, 3)
@@ -90,7 +90,9 @@ def test_state_never_carries_over_to_a_history_it_does_not_belong_to(name):
         np.testing.assert_allclose(forecast, follower.predict(history, 4), atol=1e-8)
 
 
-@pytest.mark.parametrize("name", ["polynomial", "fft", "kalman", "arima", "esn"])
+@pytest.mark.parametrize(
+    "name", ["polynomial", "fft", "kalman", "arima", "esn", "ets", "linear", "parrot", "auto"]
+)
 def test_a_million_points(name):
     series = sine(1_000_010)
     forecast = fitted(quick(name), series[:-10]).predict(series[:-10], 10)

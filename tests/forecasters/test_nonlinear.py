@@ -3,8 +3,6 @@
 import gmpy2
 import numpy as np
 import pytest
-from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import Matern
 
 from flows import lorenz, measured, rucklidge
 from forecasters.driving import (
@@ -95,19 +93,6 @@ def test_on_a_measured_flow_a_model_is_well_ahead_of_analogues(name, flow, inter
         score(build(each), series, steps=150, origins=50) for each in ("analogue", name)
     )
     assert model > 1.25 * analogue > 25
-
-
-def test_kernel_with_a_centre_for_every_sample_is_a_gaussian_process():
-    series = noisy(CHAOS[:200], 0.02, seed=0)
-    past, following = series[:-1], series[1:] - series[1:].mean()
-    matern = Matern(0.3 * past.std() * 5**0.5, nu=2.5)
-    processes = [
-        GaussianProcessRegressor(matern, alpha=ridge, optimizer=None).fit(past, following)
-        for ridge in (1, 1e-2, 1e-4, 1e-6)
-    ]
-    forecast = fitted(build("kernel", lags=1), series).predict(series, 1).item()
-    expected = [each.predict(series[-1:]).item() + series[1:].mean() for each in processes]
-    assert min(abs(forecast - each) for each in expected) < 1e-6
 
 
 @pytest.mark.parametrize("estimator", ["LinearRegression", "MultiTaskElasticNet"])

@@ -19,6 +19,7 @@ OFFERED = {
     "random-features": "random_features:RandomFeatures",
     "vector-field": "vector_field:VectorField",
     "parrot": "parrot:Parrot",
+    "chronos": "chronos_model:Chronos",
     "auto": "auto:Auto",
 }
 """For each name, its module in this package and its class."""

@@ -11,7 +11,12 @@ from retrobench_plugins.forecasters._series import Array
 
 
 class Analogue(DelayForecaster):
-    """Says what followed the nearest context in the training part."""
+    """Says what followed the nearest context in the training part.
+
+    Args:
+        lags: The samples in a delay vector. By default they are chosen.
+        delay: The steps between those samples. By default it is chosen.
+    """
 
     cacheable = True
 

@@ -20,7 +20,11 @@ ARMA_ORDERS = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (2, 1), (2, 2), (4, 0), (
 
 
 class Arima:
-    """An ARIMA(p, d, q) model of each column, fitted by maximum likelihood."""
+    """An ARIMA(p, d, q) model of each column, fitted by maximum likelihood.
+
+    Args:
+        order: p, d and q. By default the KPSS test chooses d, and BIC the others.
+    """
 
     cacheable = True
 

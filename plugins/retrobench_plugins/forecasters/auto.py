@@ -34,7 +34,7 @@ MEMBERS = {
     "persistence": Member(Persistence, 0.05),
     "mean": Member(Mean, 0.05),
     "fft": Member(Fourier, 0.02),
-    "linear": Member(Linear, 0.4),
+    "linear": Member(Linear, 0.4, most_columns=50),
     "ets": Member(ExponentialSmoothing, 1, most_columns=20),
     "parrot": Member(Parrot, 0.01),
     "analogue": Member(Analogue, 0.01, most_columns=6),
@@ -102,7 +102,8 @@ class Auto:
             else:
                 yield "analogue"
         losses = backtest.losses()
-        if (losses["linear"] - np.min(list(losses.values()), axis=0)).min() < FAR_AHEAD:
+        best = np.min(list(losses.values()), axis=0)
+        if (losses.get("linear", best) - best).min() < FAR_AHEAD:
             yield "ets"
 
     def _tamed(self, forecast: Array, history: Array) -> Array:

@@ -9,7 +9,12 @@ from retrobench_plugins.forecasters._series import Array
 
 
 class ExtendedKalman(FilterForecaster):
-    """An extended Kalman filter on a polynomial model, fitted to the data with its noise."""
+    """An extended Kalman filter on a polynomial model, fitted to the data with its noise.
+
+    Args:
+        lags: The samples in the filter's state. By default they are chosen.
+        degree: The degree of the polynomial. By default it is chosen.
+    """
 
     cacheable = True
 

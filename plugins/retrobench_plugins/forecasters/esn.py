@@ -67,7 +67,15 @@ class Network:
 
 
 class EchoState:
-    """A fixed random recurrent network with a linear readout, fitted by ridge regression."""
+    """A fixed random recurrent network with a linear readout, fitted by ridge regression.
+
+    Args:
+        units: The size of the reservoir.
+        spectral_radius: That of the recurrent weights. By default it is chosen, as are the rest.
+        input_scale: The size of the input weights.
+        leak: The share of each unit's state that a step replaces.
+        ridge: The penalty on the readout's weights, for each sample.
+    """
 
     cacheable = True
 

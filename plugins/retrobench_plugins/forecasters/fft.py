@@ -23,6 +23,10 @@ class Fourier:
 
     A transform repeats its window, so one that is no multiple of the period goes on out of phase.
     With no period in the data, the window is the whole history.
+
+    Args:
+        cutoff: The highest frequency that is kept, in cycles a sample.
+        period: The period in samples. By default it is found.
     """
 
     cacheable = True

@@ -10,7 +10,11 @@ from retrobench_plugins.forecasters._series import Array, Count
 
 
 class Kalman(FilterForecaster):
-    """A Kalman filter on a linear model, whose dynamics and noise are fitted to the data."""
+    """A Kalman filter on a linear model, whose dynamics and noise are fitted to the data.
+
+    Args:
+        lags: The samples in the filter's state. By default they are chosen.
+    """
 
     cacheable = True
 

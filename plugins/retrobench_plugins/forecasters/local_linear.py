@@ -19,7 +19,13 @@ COINCIDENT = 1e-20  # a squared spread below this is rounding, and gives no slop
 
 
 class LocalLinear(DelayForecaster):
-    """Fits a linear map to the nearest training contexts, anew at each step."""
+    """Fits a linear map to the nearest training contexts, anew at each step.
+
+    Args:
+        lags: The samples in a delay vector. By default they are chosen.
+        delay: The steps between those samples. By default it is chosen.
+        neighbours: How many contexts each map is fitted to. By default it is chosen.
+    """
 
     cacheable = True
 

@@ -25,7 +25,21 @@ LM_WEIGHTS = 1000  # above this, its steps are too dear to be the default
 
 
 class Lstm(DelayForecaster):
-    """Bidirectional LSTM layers under dense ones, predicting the next value or symbol."""
+    """Bidirectional LSTM layers under dense ones, predicting the next value or symbol.
+
+    Args:
+        units: Each bidirectional layer's units in one direction.
+        dense: The sizes of the hidden dense layers.
+        output: Whether it predicts values, or symbols. A classifier skips other series.
+        activation: The activation of every layer but the last.
+        dropout: One rate for each dense layer.
+        optimizer: By default Levenberg-Marquardt, or Adam for a classifier, with dropout, or above
+            1,000 weights.
+        iterations: By default 300 Levenberg-Marquardt steps, or 10,000 Adam batches.
+        learning_rate: Adam's first rate, which falls to 0.
+        lags: The samples in a delay vector. By default they are chosen.
+        delay: The steps between those samples. By default it is chosen.
+    """
 
     cacheable = True
 

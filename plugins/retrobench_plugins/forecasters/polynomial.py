@@ -18,7 +18,13 @@ _widen = np.frompyfunc(gmpy2.mpfr, 1, 1)
 
 
 class Polynomial(DelayForecaster):
-    """A polynomial of the delay vector: refined if it fits exactly, filtered if there is noise."""
+    """A polynomial of the delay vector: refined if it fits exactly, filtered if there is noise.
+
+    Args:
+        lags: The samples in a delay vector. By default they are chosen.
+        delay: The steps between those samples. By default it is chosen.
+        degree: The degree of the polynomial. By default it is chosen.
+    """
 
     cacheable = True
 

@@ -18,7 +18,14 @@ from retrobench_plugins.forecasters.local_linear import choose_embedding
 
 
 class SklearnRegressor(DelayForecaster):
-    """A scikit-learn regressor, named by its class, from the delay vector to the next sample."""
+    """A scikit-learn regressor, named by its class, from the delay vector to the next sample.
+
+    Args:
+        estimator: The name of the regressor's class, such as `SVR`.
+        params: The arguments of that class.
+        lags: The samples in a delay vector. By default they are chosen.
+        delay: The steps between those samples. By default it is chosen.
+    """
 
     cacheable = True
 

@@ -1,4 +1,4 @@
-"""The notes' second series."""
+"""A periodic series that looks random."""
 
 from typing import Annotated
 
@@ -9,7 +9,12 @@ from retrobench_plugins.series.common import Length
 
 
 class FibonacciMod:
-    """The Fibonacci numbers modulo `modulus`. The default has period 76."""
+    """The Fibonacci numbers modulo `modulus`. The default has period 76.
+
+    Args:
+        modulus: The number whose remainders are taken.
+        length: The number of samples.
+    """
 
     cacheable = True
 

@@ -8,17 +8,26 @@ from pydantic import Field
 import retrobench
 from retrobench import Dynamics, InputError, Map, Number, Series
 from retrobench_plugins.maps.henon import Henon
-from retrobench_plugins.series.common import Length
+from retrobench_plugins.series.common import Column, Length, StatedExponent
 from retrobench_plugins.starts.uniform import Uniform
 
 Start = Literal["random"] | list[Number] | Number
 Skip = Annotated[int, Field(ge=0)]
-Column = Annotated[int, Field(ge=0)] | None
 _TRIES = 50
 
 
 class Orbit:
-    """The true orbit of a map, rounded to float64, after `skip` steps; all columns, or one."""
+    """The true orbit of a map, rounded to float64, after `skip` steps; all columns, or one.
+
+    Args:
+        map: The map. By default it is the logistic map.
+        start: The first point, or `"random"` for one that the suite's seed draws.
+        length: The number of samples.
+        skip: The number of steps before the first sample.
+        column: The one coordinate to keep, counted from 0. By default all are kept.
+        lyapunov: The largest Lyapunov exponent, in nats a sample. With all coordinates, the
+            harness finds it from the map.
+    """
 
     cacheable = True
 
@@ -29,9 +38,11 @@ class Orbit:
         length: Length = 10_000,
         skip: Skip = 0,
         column: Column = None,
+        lyapunov: StatedExponent = None,
     ) -> None:
         self.dynamics = Dynamics(map or retrobench.plugin("map", "logistic"))
         self.start, self.length, self.skip, self.column = start, length, skip, column
+        self.lyapunov = lyapunov
         if column is not None and column >= self.dynamics.dimension:
             raise InputError(f"column must be under {self.dynamics.dimension}, not {column}")
 
@@ -45,8 +56,8 @@ class Orbit:
             else ()
         )
         if self.column is None or self.dynamics.dimension == 1:
-            return Series(values, dynamics=self.dynamics, notes=notes)
-        return Series(values[:, [self.column]], notes=notes)
+            return Series(values, dynamics=self.dynamics, notes=notes, lyapunov=self.lyapunov)
+        return Series(values[:, [self.column]], notes=notes, lyapunov=self.lyapunov)
 
     def _staying(self, rng: np.random.Generator) -> list[Number]:
         """A random start that does not escape at once, if one can be found."""
@@ -61,7 +72,18 @@ class Orbit:
 
 
 class HenonOrbit(Orbit):
-    """The Hénon attractor, as two columns or one."""
+    """The Hénon attractor, as two columns or one.
+
+    Args:
+        a: The factor of x² in the map (x, y) → (1 − a x² + y, b x).
+        b: The factor by which the map shrinks areas.
+        start: The first point, or `"random"` for one that the suite's seed draws.
+        length: The number of samples.
+        skip: The number of steps before the first sample.
+        column: The one coordinate to keep, counted from 0. By default all are kept.
+        lyapunov: The largest Lyapunov exponent, in nats a sample. With all coordinates, the
+            harness finds it from the map.
+    """
 
     def __init__(
         self,
@@ -71,5 +93,6 @@ class HenonOrbit(Orbit):
         length: Length = 10_000,
         skip: Skip = 100,
         column: Column = None,
+        lyapunov: StatedExponent = None,
     ) -> None:
-        super().__init__(Henon(a, b), start, length, skip, column)
+        super().__init__(Henon(a, b), start, length, skip, column, lyapunov)

@@ -1,4 +1,4 @@
-"""The notes' fourth series."""
+"""A series that no forecaster should be able to predict."""
 
 import gmpy2
 import numpy as np
@@ -8,7 +8,12 @@ from retrobench_plugins.series.common import Length
 
 
 class PiDigits:
-    """The digits of π, from the 3 on: as numbers, or as ten symbols."""
+    """The digits of π, from the 3 on: as numbers, or as ten symbols.
+
+    Args:
+        length: The number of digits.
+        symbols: Whether a forecast must name the very digit, rather than come near it.
+    """
 
     cacheable = True
 

@@ -1,4 +1,4 @@
-"""The notes' first series."""
+"""A sine wave."""
 
 import gmpy2
 import numpy as np
@@ -9,7 +9,12 @@ from retrobench_plugins.series.common import Length
 
 
 class Sine:
-    """sin(2π·frequency·t). The default has period 25."""
+    """sin(2π·frequency·t). The default has period 25.
+
+    Args:
+        frequency: Cycles in each sample.
+        length: The number of samples.
+    """
 
     cacheable = True
 
