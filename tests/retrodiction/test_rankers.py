@@ -1,15 +1,18 @@
 """The paper's rankers, and those built on them."""
 
+import tracemalloc
 import zlib
 
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import spearmanr
-from sklearn.neighbors import LocalOutlierFactor
+from sklearn.cluster import DBSCAN
+from sklearn.neighbors import KernelDensity, LocalOutlierFactor
 
 import plain
 import retrobench
+from retrobench_plugins.rankers import common, outlier
 from support import example, mean, run
 
 PROBLEMS = [("logistic", 0.35), ("tent", 0.68), ("bernoulli", "1/3"), ("julia", "0.05+0.025j")]
@@ -98,6 +101,59 @@ def test_outlier_is_the_named_detector():
     assert [(row["status"], row["random"]) for row in results.rows] == [("ok", True), ("ok", False)]
     with pytest.raises(retrobench.InputError, match="did you mean 'OneClassSVM'"):
         retrobench.ranker("outlier", detector="OneClassSvm")
+
+
+@pytest.mark.parametrize(("map", "start"), [PROBLEMS[0], PROBLEMS[3]])
+def test_outlier_in_blocks_has_the_same_scores_in_a_fraction_of_the_memory(map, start, monkeypatch):
+    monkeypatch.setattr(outlier, "blocks", lambda count: common.blocks(count, 128))
+    found, ranker = example(map, 13, start), retrobench.ranker("outlier")
+    values = found.candidates.values
+    tracemalloc.start()
+    in_blocks = ranker.score(found.problem, found.candidates)
+    peak = tracemalloc.get_traced_memory()[1]
+    whole = LocalOutlierFactor().fit(values).negative_outlier_factor_
+    whole_peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert np.array_equal(in_blocks, retrobench.tie_close(whole, 1e-8))
+    assert peak < whole_peak / 3
+
+
+def test_zlib_given_y_favours_a_start_that_shares_its_digits_with_y():
+    found = example("bernoulli", 11, "31/89")  # 89 divides 2¹¹ − 1, so y is the start again
+    given_y, alone = scores("zlib-given-y", found), scores("zlib-decimal", found)
+    assert given_y.argmin() == found.target
+    assert given_y[found.target] < np.median(given_y) / 3
+    assert alone[found.target] > np.median(alone) * 0.9
+
+
+@pytest.mark.parametrize(("map", "start"), [("logistic", 0.37), ("julia(c=0.6)", "0.3+0.5j")])
+def test_kernel_density_shares_evenly_among_clusters_and_inversely_within(map, start):
+    found = example(map, 8, start)
+    values = found.candidates.values
+    m, d = values.shape
+    width = 0.2 * np.sqrt(values.var(axis=0).mean()) * m ** (-1 / (d + 4))
+    room = np.exp(-KernelDensity(bandwidth=width).fit(values).score_samples(values))
+    cluster = DBSCAN(2 * width, min_samples=1).fit_predict(values)
+    assert (cluster.max() > 0) == (d == 2)
+    expected = room / np.bincount(cluster, room)[cluster] / (cluster.max() + 1)
+    ranker = retrobench.ranker("kernel-density", bandwidth=0.2)
+    logs = ranker.log_probabilities(found.problem, found.candidates)
+    assert np.exp(logs) == pytest.approx(expected, rel=0.02 if d == 1 else 0.3)
+
+
+def test_complexity_kernel_is_the_mean_kernel_on_the_compression_distance():
+    def length(text, known=b""):
+        compressor = zlib.compressobj(wbits=-15, zdict=known)
+        return len(compressor.compress(text) + compressor.flush())
+
+    def kernel(x, z):
+        low, high = sorted([length(x), length(z)])
+        return np.exp(-4 * (length(z) + length(x, z) - low) / high)
+
+    found = example("tent", 3, "pi/7")
+    texts = [text.encode() for text in found.candidates.decimal()]
+    expected = [np.mean([kernel(x, z) for z in texts if z != x]) for x in texts]
+    assert scores("complexity-kernel", found, landmarks=100) == pytest.approx(expected)
 
 
 def test_gp_prior_is_its_prior_times_the_likelihood():

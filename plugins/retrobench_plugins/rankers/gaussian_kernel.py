@@ -34,7 +34,7 @@ class GaussianKernel:
         """At each point, the sum of all points' weights times the kernel, whose peak is 1."""
         masses, pairs = np.bincount(self._cell_of, weights), self._pairs
         terms = np.exp(-(pairs["v"] ** 2) / 2) * masses[pairs["j"]]
-        return np.bincount(pairs["i"], terms, self._cells)[self._cell_of]
+        return np.bincount(pairs["i"], terms, self._cells).astype(float)[self._cell_of]
 
     def clusters(self) -> NDArray[np.intp]:
         """Each point's cluster. Two Gaussians merge into one peak within 2 deviations, so points

@@ -11,7 +11,7 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 from retrobench import Candidates, Dynamics, Problem, tie_close
-from retrobench_plugins.rankers.common import Floats, nearest_candidates
+from retrobench_plugins.rankers.common import Floats
 
 _NEWTON_STEPS = 8
 _CONVERGED = 1e-9
@@ -49,7 +49,7 @@ class GpBeam:
         with np.errstate(all="ignore"), sklearn.config_context(skip_parameter_validation=True):
             starts, merits = self._search(problem)
         if len(starts):
-            np.minimum.at(scores, nearest_candidates(candidates.values, starts)[1], -merits)
+            np.minimum.at(scores, candidates.nearest(starts)[1], -merits)
         return tie_close(scores, 1e-9)
 
     def _search(self, problem: Problem) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from retrobench import Candidates, Problem
-from retrobench_plugins.rankers.common import Floats, Probabilistic, nearest_candidates
+from retrobench_plugins.rankers.common import Floats, Probabilistic
 
 _LARGEST = 1e150
 
@@ -45,6 +45,6 @@ class ParticleFilter(Probabilistic):
             misses = (((points - y) / deviation) ** 2).sum(axis=1)
         landed = np.isfinite(misses)
         weights = np.exp((misses[landed].min(initial=np.inf) - misses[landed]) / 2)
-        _, nearest = nearest_candidates(candidates.values, starts[landed])
+        _, nearest = candidates.nearest(starts[landed])
         # One particle's weight is shared out, since so few cannot rule a candidate out.
         return np.log(np.bincount(nearest, weights, len(candidates)) + 1 / len(candidates))
