@@ -52,7 +52,9 @@ def test_the_digit_models_are_those_of_counting_contexts_one_by_one(base, lags, 
     digits = np.random.default_rng(base).integers(min(base, 4), size=60).tolist()
     odds = []
     for lag, order, total in itertools.product(range(lags + 1), range(longest + 1), [0.125, 1.5]):
-        text = [(d - digits[at - lag]) % base if 0 < lag <= at else d for at, d in enumerate(digits)]
+        text = [
+            (d - digits[at - lag]) % base if 0 < lag <= at else d for at, d in enumerate(digits)
+        ]
         seen, followed, product = Counter(), Counter(), 1.0
         for at in range(order, len(text)):
             context = tuple(text[at - order : at])
@@ -100,7 +102,10 @@ def test_integer_relation_finds_roots_and_relations_with_constants(map, start):
 
 
 def test_integer_relation_takes_a_degree_and_constants():
-    for start, given in [(root(2, 0, 1, 0, 0, -1, 0, 3, -2), "degree=8"), ("3*sin(1)/11", "constants=['sin(1)']")]:
+    for start, given in [
+        (root(2, 0, 1, 0, 0, -1, 0, 3, -2), "degree=8"),
+        ("3*sin(1)/11", "constants=['sin(1)']"),
+    ]:
         found = example("logistic", 7, start)
         assert chance("integer-relation", found) < 0.05
         assert chance(f"integer-relation({given})", found) > 0.45
@@ -119,7 +124,8 @@ def test_noise_and_rounding_are_allowed_for(name, start, blur):
 
 
 @pytest.mark.parametrize(
-    ("name", "start"), [("digit-model", "-4/7+5j/11"), ("integer-relation", "-sqrt(2)/3+1j*cbrt(2)")]
+    ("name", "start"),
+    [("digit-model", "-4/7+5j/11"), ("integer-relation", "-sqrt(2)/3+1j*cbrt(2)")],
 )
 def test_each_coordinate_is_read(name, start):
     assert chance(name, example("julia", 7, start)) == pytest.approx(0.5)  # −z is the twin
@@ -128,7 +134,9 @@ def test_each_coordinate_is_read(name, start):
 @pytest.mark.parametrize("name", ["mdl", "digit-model", "integer-relation", "portfolio"])
 def test_evidence_for_a_random_start_is_about_that_of_an_even_prior(name):
     ranker = retrobench.ranker(name)
-    for found in retrobench.examples({"map": "tent", "n": 7, "starts": {"use": "uniform", "count": 5}}):
+    for found in retrobench.examples(
+        {"map": "tent", "n": 7, "starts": {"use": "uniform", "count": 5}}
+    ):
         evidence = logsumexp(ranker.log_evidence(found.problem, found.candidates))
         assert 0.1 < math.exp(evidence) / len(found.candidates) < 3
 
@@ -161,7 +169,11 @@ def test_portfolio_is_the_posterior_under_the_mixed_prior():
 
 @pytest.mark.parametrize(
     ("member", "start"),
-    [("mdl", "0.37"), ("digit-model", THUE_MORSE), ("integer-relation", root(31, 0, -77, 402, -150))],
+    [
+        ("mdl", "0.37"),
+        ("digit-model", THUE_MORSE),
+        ("integer-relation", root(31, 0, -77, 402, -150)),
+    ],
 )
 def test_portfolio_follows_the_member_that_recognises_the_start(member, start):
     found = example("bernoulli", 8, start)

@@ -17,9 +17,14 @@ HOSTS = {
 every_host = pytest.mark.parametrize("host", HOSTS.values(), ids=HOSTS)
 
 
+def built(host, member):
+    parameters = host(member)
+    return retrobench.ranker(parameters.pop("use"), **parameters)
+
+
 def scores(host, member):
     found = example("tent", 4, 0.3)
-    return retrobench.ranker(host(member)).score(found.problem, found.candidates)
+    return built(host, member).score(found.problem, found.candidates)
 
 
 class Remembering:
@@ -65,7 +70,7 @@ def test_a_members_invalid_answer_is_named(host, answer, message):
 @every_host
 def test_a_searcher_is_refused_as_a_member(host):
     with pytest.raises(retrobench.InputError, match="not searchers"):
-        retrobench.ranker(host("simplest-first"))
+        built(host, "simplest-first")
 
 
 class Taught:
