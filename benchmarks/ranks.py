@@ -1,4 +1,11 @@
-"""What `mdl` and `levin` achieve, on seeds that played no part in making them."""
+"""What the shipped rankers achieve, on seeds that played no part in making them."""
+
+import time
+import tomllib
+from importlib.resources import files
+
+import mpmath
+import numpy as np
 
 import retrobench
 from measuring import main, overall
@@ -61,5 +68,84 @@ def deep():
         }
 
 
+def ensemble():
+    """Mean log2 rank of the default `ensemble`, and of its members."""
+    methods = ["ensemble", "zlib-decimal", "bdm", "stretch"]
+    for suite in ("standard", "quick"):
+        table = tomllib.loads(files("retrobench_suites").joinpath(f"{suite}.toml").read_text())
+        for seed in SEEDS:
+            results = retrobench.run(table | {"methods": methods}, seed=seed, cache=False)
+            board = overall(retrobench.leaderboard(results))
+            yield {"suite": suite, "seed": seed} | {m: board[m]["log2_rank"] for m in methods}
+
+
+def algebraic(rng, degree, height):
+    """A root in (0, 1) of a polynomial whose coefficients are drawn from -height to height."""
+    while True:
+        coefficients = rng.integers(-height, height + 1, degree + 1).tolist()
+        roots = [z.real for z in np.roots(coefficients) if not z.imag and 0.01 < z.real < 0.99]
+        if roots and coefficients[0]:
+            with mpmath.workdps(70):
+                polynomial = np.poly1d(np.array(coefficients, dtype=object))
+                return str(
+                    mpmath.findroot(polynomial, roots[0], solver="newton", df=polynomial.deriv())
+                )
+
+
+def markov(rng, concentration):
+    """Decimal digits from a chain whose rows are drawn from a Dirichlet distribution."""
+    rows, digits = rng.dirichlet([concentration] * 10, 10), [rng.integers(10)]
+    while len(digits) < 70:
+        digits.append(rng.choice(10, p=rows[digits[-1]]))
+    return "0." + "".join(map(str, digits))
+
+
+def repeating(rng, period):
+    return "0." + "".join(map(str, np.resize(rng.integers(10, size=period), 70)))
+
+
+def counting(rng, places):
+    first = rng.integers(10 ** (places - 1), 10**places)
+    return "0." + "".join(map(str, range(first, first + 70)))[:70]
+
+
+KINDS = [
+    *(("integer-relation", algebraic, each) for each in [(2, 10), (3, 1000), (3, 10**5)]),
+    *(("integer-relation", algebraic, each) for each in [(6, 100), (6, 1000), (7, 10)]),
+    *(("digit-model", markov, (each,)) for each in (0.05, 0.2, 1)),
+    *(("digit-model", repeating, (each,)) for each in (6, 18)),
+    ("digit-model", counting, (3,)),
+]
+
+
+def reach():
+    """Mean log2 rank of 40 starts on the logistic map at n = 10, where chance is 8.57."""
+    rng = np.random.default_rng(SEEDS[0])
+    for method, kind, sizes in KINDS:
+        starts = sorted({kind(rng, *sizes) for _ in range(40)})
+        row = {"method": method, "starts": f"{kind.__name__}{list(sizes)}"}
+        for noise in (0, 1e-12):
+            case = {"map": "logistic", "n": 10, "noise": noise, "starts": starts}
+            results = retrobench.run({"methods": [method], "cases": case}, cache=False, jobs=1)
+            row[f"noise {noise}"] = overall(retrobench.leaderboard(results))[method]["log2_rank"]
+        yield row
+
+
+def cost():
+    """Microseconds of CPU for each candidate, once the candidates' digits are computed."""
+    case = {"map": "logistic", "starts": {"use": "uniform", "count": 8}}
+    for name in ["zlib-decimal", "mdl", "digit-model", "integer-relation", "portfolio"]:
+        ranker, row = retrobench.ranker(name), {"ranker": name}
+        for n in (8, 10, 12):
+            seconds = []
+            for each in retrobench.examples(case | {"n": n}):
+                each.candidates.bits(), each.candidates.decimal()
+                began = time.process_time()
+                ranker.score(each.problem, each.candidates)
+                seconds.append(time.process_time() - began)
+            row[f"m = {2**n}"] = np.median(seconds) / 2**n * 1e6
+        yield row
+
+
 if __name__ == "__main__":
-    main(__doc__, standard, noisy_bernoulli, deep)
+    main(__doc__, standard, noisy_bernoulli, deep, ensemble, reach, cost)
