@@ -5,11 +5,23 @@ import numpy as np
 import retrobench
 from retrobench import Candidates, Problem, Ranker
 from retrobench_plugins.rankers.combining import Combining, Weights, beliefs, log_shares
-from retrobench_plugins.rankers.common import Floats
+from retrobench_plugins.rankers.common import Floats, Probabilistic
 
-_USUAL = {"zlib-decimal": 12.0, "bdm": 1.0, "stretch": 6.0}
-"""Under equal weights, the first choice of `bdm` would displace those of `zlib-decimal`, though
-it is seldom right. `stretch` spreads its share thinly, so a large share displaces little."""
+_USUAL_WEIGHTS = [10.0, 1.0, 10.0]
+"""With an equal share, the first choices of `bdm`, which are seldom right, would displace others."""
+
+
+class _ByLength(Probabilistic):
+    """A ranker whose scores are code lengths, with p ∝ exp(−rate·length).
+
+    Unlike 1/rank, this is nearly flat when no candidate stands out, so other members decide.
+    """
+
+    def __init__(self, name: str, rate: float) -> None:
+        self._ranker, self._rate = retrobench.ranker(name), rate
+
+    def log_weights(self, problem: Problem, candidates: Candidates) -> Floats:
+        return -self._rate * np.asarray(self._ranker.score(problem, candidates), dtype=float)
 
 
 class Ensemble(Combining):
@@ -17,8 +29,8 @@ class Ensemble(Combining):
 
     Args:
         members: Any rankers that score. If one gives no probabilities, they are taken to be in
-            proportion to 1/rank.
-        weights: Each member's share. By default they are 12, 1 and 6 for the default members, and
+            proportion to 1/rank. The default members' come from their code lengths.
+        weights: Each member's share. By default they are 10, 1 and 10 for the default members, and
             equal for any others.
     """
 
@@ -26,8 +38,12 @@ class Ensemble(Combining):
 
     def __init__(self, members: list[Ranker] | None = None, weights: Weights | None = None) -> None:
         if members is None:
-            members = list(map(retrobench.ranker, _USUAL))
-            weights = list(_USUAL.values()) if weights is None else weights
+            members = [
+                _ByLength("zlib-decimal", 1),
+                _ByLength("bdm", 0.1),
+                retrobench.ranker("stretch"),
+            ]
+            weights = _USUAL_WEIGHTS if weights is None else weights
         super().__init__(members)
         self._shares = log_shares(weights, members)
 
