@@ -1,5 +1,6 @@
 """The paper's rankers, and those built on them."""
 
+import re
 import tracemalloc
 import zlib
 
@@ -13,7 +14,7 @@ from sklearn.neighbors import KernelDensity, LocalOutlierFactor
 import plain
 import retrobench
 from retrobench_plugins.rankers import common, outlier
-from support import example, mean, run
+from support import ROOT, example, mean, run, stock_zlib
 
 PROBLEMS = [("logistic", 0.35), ("tent", 0.68), ("bernoulli", "1/3"), ("julia", "0.05+0.025j")]
 
@@ -198,7 +199,7 @@ def test_learned_says_that_it_needs_examples():
     assert "[[train]]" in row["message"]
 
 
-def test_fit_happens_once_and_never_sees_a_test_y(tmp_path):
+def test_fit_and_its_replay_never_see_a_test_y(tmp_path):
     log = tmp_path / "fits.txt"
 
     class Memoriser:
@@ -220,6 +221,16 @@ def test_fit_happens_once_and_never_sees_a_test_y(tmp_path):
         [Memoriser], map="logistic", n=4, starts=[0.1, 0.2, 0.35], train=train, options={"jobs": 2}
     )
     assert not results.failures
-    assert log.read_text() == "93\n"  # the three starts and their mirror images are held out
+    # The second fit is the replay that finds out whether fitting is random.
+    # The three starts and their mirror images are held out of the 99.
+    assert log.read_text() == "93\n" * 2
     test = {"cases": [{"map": "logistic", "n": 4, "starts": [0.1, 0.2, 0.35]}]}
     assert len(retrobench.examples(train, exclude=test)) == 93
+
+
+@stock_zlib
+def test_the_first_example_of_the_manual_prints_what_it_shows(capsys):
+    page = (ROOT / "docs/rankers.md").read_text("utf-8")
+    code, shown = re.findall(r"```\w+\n(.*?)```", page, re.S)[:2]
+    exec(code, {})
+    assert capsys.readouterr().out == shown

@@ -41,8 +41,7 @@ def normalised(log_weights: Floats) -> Floats:
 
 def log_total(log_weights: Floats) -> float:
     """The logarithm of the sum of the weights."""
-    top = log_weights.max()
-    return float(top + np.log(np.exp(log_weights - top).sum()))
+    return float(log_weights.max() - normalised(log_weights).max())
 
 
 def blocks(count: int, size: int = BLOCK) -> Iterator[slice]:
@@ -59,17 +58,6 @@ def bit_blocks(candidates: Candidates) -> Iterator[NDArray[np.uint8]]:
     """The candidates' binary places, a block of candidates at a time."""
     bits = candidates.bits()
     return (bits[block] for block in blocks(len(candidates)))
-
-
-def nearest_candidates(values: Floats, points: Floats) -> tuple[Floats, NDArray[np.intp]]:
-    """For each point, the distance to the nearest candidate and its index."""
-    if values.shape[1] > 1:
-        from scipy.spatial import KDTree
-
-        return KDTree(values, balanced_tree=False, compact_nodes=False).query(points)
-    line, wanted = values[:, 0], points[:, 0]
-    indices = np.searchsorted((line[1:] + line[:-1]) / 2, wanted)
-    return abs(line[indices] - wanted), indices
 
 
 def neighbour_distances(values: Floats) -> Floats:
