@@ -8,7 +8,7 @@ from retrobench_plugins.rankers.combining import Combining, Weights, beliefs, lo
 from retrobench_plugins.rankers.common import Floats, Probabilistic
 
 _USUAL_WEIGHTS = [10.0, 1.0, 10.0]
-"""With an equal share, the first choices of `bdm`, which are seldom right, would displace others."""
+"""The first choices of `bdm` are seldom right, and at an equal share would displace others."""
 
 
 class _ByLength(Probabilistic):
