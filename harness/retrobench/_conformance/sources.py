@@ -16,7 +16,7 @@ from retrobench._tracks.retrodiction.cases import DEFAULT_DIGITS
 from retrobench._tracks.retrodiction.families import Family, Start, size_of
 from retrobench._tracks.retrodiction.floor.members import observed
 from retrobench._tracks.retrodiction.question import Question, Setting, Target, dynamics_of
-from retrobench._tracks.retrodiction.session import tree_sessions
+from retrobench._tracks.retrodiction.session.in_tree import tree_sessions
 
 _MAPS = ("logistic", "julia", "coupled-logistic")
 _LISTED = 5000

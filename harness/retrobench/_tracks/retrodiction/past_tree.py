@@ -8,7 +8,7 @@ import numpy as np
 from retrobench._errors import InputError
 from retrobench._maps.domain import Point
 from retrobench._maps.dynamics import Dynamics
-from retrobench._maps.tree import Observation
+from retrobench._maps.forest import Observation
 from retrobench._numbers.arithmetic import Precise, bits_for, elementwise
 from retrobench._numbers.types import Whole
 from retrobench._tracks.retrodiction.question import Setting

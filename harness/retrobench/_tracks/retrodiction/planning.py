@@ -8,7 +8,7 @@ from retrobench import _limits
 from retrobench._contract.rankers import ArithmeticName
 from retrobench._errors import InputError, summary
 from retrobench._maps.dynamics import Dynamics
-from retrobench._maps.tree import Observation
+from retrobench._maps.forest import Observation
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest
 from retrobench._suite.plan import Entry, Plan

@@ -11,8 +11,8 @@ from retrobench import _limits
 from retrobench._contract.rankers import ArithmeticName, Problem
 from retrobench._maps.domain import Point, point_text
 from retrobench._maps.dynamics import Dynamics
+from retrobench._maps.forest import Observation
 from retrobench._maps.observation import Experiment
-from retrobench._maps.tree import Observation
 from retrobench._numbers.arithmetic import elementwise
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest

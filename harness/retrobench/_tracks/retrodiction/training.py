@@ -10,7 +10,7 @@ from retrobench._contract.rankers import Example
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest, generator, was_used
 from retrobench._tracks.retrodiction.question import Question
-from retrobench._tracks.retrodiction.session import tree_sessions
+from retrobench._tracks.retrodiction.session.in_tree import tree_sessions
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from retrobench._contract.parts import offers
 from retrobench._contract.starts import GivesDensity, ListedFamily, Progression
 from retrobench._maps.domain import Point
-from retrobench._maps.tree import Observation
+from retrobench._maps.forest import Observation
 from retrobench._numbers.arithmetic import Precise
 from retrobench._numbers.types import BigNumber, Floats
 from retrobench._plugins.spec import Spec

@@ -7,8 +7,8 @@ import numpy as np
 
 from retrobench._contract.starts import Progression
 from retrobench._maps.domain import Point
+from retrobench._maps.forest import Observation
 from retrobench._maps.locate import grow_and_locate
-from retrobench._maps.tree import Observation
 from retrobench._numbers.arithmetic import Precise, bits_for
 from retrobench._numbers.types import Floats, Values
 from retrobench._tracks.retrodiction.floor.in_tree import offsets_to_members, with_ties
@@ -50,7 +50,7 @@ def shortlist_for(target: Target, question: Question) -> Shortlist | None:
 
 
 def _ranked(points: list[Point], logs: Floats) -> Shortlist:
-    """Ranks the points by their log weights. A point that is listed twice gets the sum of its weights."""
+    """Ranks the points by their log weights, which add up for a point that is listed twice."""
     totals: dict[Point, float] = {}
     for point, log in zip(points, logs.tolist(), strict=True):
         totals[point] = np.logaddexp(totals[point], log) if point in totals else log
