@@ -84,7 +84,7 @@ FLOWS = {
         "Lu": (lambda x, y, z: (36 * (y - x), 20 * y - x * z, x * y - 3 * z), [1, 1, 20], 0.015),
         "Duffing": (lambda x, y, t: (y, x - x**3 - 0.25 * y + 0.4 * np.sin(t), t * 0 + 1), [0.2, 0, 0], 0.15),
         "Sprott P": (lambda x, y, z: (2.7 * y + z, y * y - x, x + y), [0.05, 0.05, 0.05], 0.12),
-        "Sprott jerk": (lambda x, y, z: (y, z, y * y - x - 2.017 * z), [-0.9, 0, 0.5], 0.25),
+        "Sprott jerk": (lambda x, y, z: (y, z, abs(x) - 1 - y - 0.6 * z), [0, 0, 0], 0.18),
         "Sprott S": (lambda x, y, z: (-x - 4 * y, x + z * z, 1 + x), [0.05, 0.05, 0.05], 0.1),
     },
 }  # fmt: skip

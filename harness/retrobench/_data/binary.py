@@ -3,14 +3,16 @@
 import contextlib
 import csv
 import io
+import itertools
 import warnings
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from retrobench._data.cells import kind_of
 from retrobench._data.frames import read_array, read_frame
 from retrobench._data.options import ReadOptions, say
 from retrobench._data.table import RawTable, listing
@@ -19,6 +21,7 @@ from retrobench._errors import InputError, summary, unknown
 
 LARGEST_BYTES = 512 * 2**20
 """Of a data file, and of what it unpacks to."""
+_FEWEST_ROWS = 8
 
 
 def check_bytes(size: int) -> None:
@@ -77,7 +80,7 @@ def _workbook(path: Path, options: ReadOptions) -> RawTable:
         with contextlib.closing(openpyxl.load_workbook(path, True, data_only=True)) as book:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some programs state them wrongly
-            used = [s.title for s in book.worksheets if any(set(row) - {None} for row in s.values)]
+            used = [sheet.title for sheet in book.worksheets if _has_numbers(sheet.values)]
             if options.sheet and options.sheet not in book.sheetnames:
                 raise unknown("sheet", options.sheet, book.sheetnames)
             if len(used) > 1 and not options.sheet:
@@ -92,6 +95,12 @@ def _workbook(path: Path, options: ReadOptions) -> RawTable:
             )
     text.seek(0)
     return read_text(text, options.model_copy(update={"separator": ","}), "row")
+
+
+def _has_numbers(rows: Iterable[tuple[object, ...]]) -> bool:
+    """Whether a sheet could hold a series, unlike one of notes."""
+    numeric = (row for row in rows if any(kind_of(str(cell)) == "number" for cell in row))
+    return len(list(itertools.islice(numeric, _FEWEST_ROWS))) == _FEWEST_ROWS
 
 
 READERS: dict[str, Callable[[Path, ReadOptions], RawTable]] = {

@@ -24,6 +24,8 @@ PLAIN_CHARACTERS = {0x2212: "-", 0xA0: " ", 0x202F: " ", 0x2019: "'", 0xFEFF: ""
 """Typographic and full-width characters, and the plain ones that they are read as."""
 SPREADSHEET_ERROR = r"#[A-Z][A-Z/0]+[!?]?"
 GAP = re.compile(rf"|-+|\.|\?|{SPREADSHEET_ERROR}|(?i:n/?a|nan|null|none|[+-]?inf(?:inity)?)")
+WITH_A_SIGN = re.compile(r"[+-]?[$€£¥] ?-?[\d.,]+|[+-]?[\d.,]+ ?[%$€£¥]")
+"""A sum of money or a percentage. It is refused as a number, not passed over as text."""
 TIME_OF_DAY = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AP]M)?")
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = re.compile(
@@ -85,7 +87,7 @@ _ANY_NUMBER = re.compile("|".join(style.pattern.pattern for style in STYLES))
 
 
 def kind_of(cell: str) -> Kind:
-    if _ANY_NUMBER.fullmatch(cell):
+    if _ANY_NUMBER.fullmatch(cell) or WITH_A_SIGN.fullmatch(cell):
         return "number"
     if _DATE.fullmatch(cell) or TIME_OF_DAY.fullmatch(cell):
         return "date"

@@ -15,7 +15,7 @@ from retrobench._maps.dynamics import Floats
 Rows = slice | NDArray[np.intp]
 
 _TIME = re.compile(
-    r"(t|ts|ds|.*\b(date|time|datetime|timestamp|epoch|datum|zeit|fecha|temps|elapsed|period|"
+    r"(t|ts|ds|.*\b(date|time|datetime|timestamp|stamp|epoch|datum|zeit|fecha|temps|elapsed|period|"
     r"seconds|secs?|minutes|hours|days|weeks|months|years|m?jd|ms))\b.*"
 )
 _INDEX = re.compile(r"|unnamed \d+|i|k|n|no|nr|id|idx|index|row|obs|step|sample|frame|iter(ation)?")
@@ -49,7 +49,9 @@ class Clock:
     """Whether it may number the rows in some other order than that of time."""
 
     def __str__(self) -> str:
-        return " and ".join(map(str, self.columns))
+        return " and ".join(
+            str(c) if c.name or c.position < 0 else f"column {c}" for c in self.columns
+        )
 
 
 def might_tell_time(column: Column, sample: Floats) -> bool:
@@ -69,6 +71,8 @@ def clocks_among(columns: Sequence[Column], rows: Rows) -> tuple[Clock | None, l
     parts = _calendar_parts(columns, rows)
     rest = [column for column in numeric if column not in parts.values()]
     times = [c for c in rest if _is_named_time(c) and _runs_like_time(c.numbers[rows])]
+    if year := parts.get("year"):  # a decimal year beside the calendar
+        times += [c for c in rest if (abs(c.numbers[rows] - year.numbers[rows]) <= 1).all()]
     counts = [c for c in rest if c not in times and _counts_rows(c, c.numbers[rows])]
     written = [column for column in columns if column.content in ("dates", "times of day")]
     found = [*written, *parts.values(), *times, *counts]
@@ -107,7 +111,9 @@ def is_unreadable_time(column: Column) -> bool:
 
 
 def _name(column: Column) -> str:
-    return " ".join(re.findall(r"[^\W_]+", folded(column.name or "")))
+    return " ".join(
+        re.findall(r"[^\W_]+", folded(re.sub("(?<=[a-z])(?=[A-Z])", " ", column.name or "")))
+    )
 
 
 def _is_named_time(column: Column) -> bool:
@@ -155,7 +161,9 @@ def _counts_rows(column: Column, values: Floats) -> bool:
         return _whole(known) and _runs_like_time(known) and _mostly_even(np.sort(known))
     if column.name is None and column.position == 0 and len(known) >= _FEWEST_UNNAMED:
         return only_one_way(known) or _mostly_even(known)
-    return only_one_way(known) and _mostly_even(known)
+    steps = np.diff(known)
+    one_way = len(known) >= _FEWEST_UNNAMED and not ((steps > 0).any() and (steps < 0).any())
+    return one_way and _mostly_even(known)
 
 
 def _calendar_parts(columns: Sequence[Column], rows: Rows) -> dict[str, Column]:

@@ -6,7 +6,14 @@ from pandas.api import types
 
 from retrobench._data.cells import PLAIN_CHARACTERS, number_style
 from retrobench._data.options import ColumnKey, ReadOptions
-from retrobench._data.table import Column, RawTable, check_size, named_times, position_of
+from retrobench._data.table import (
+    Column,
+    RawTable,
+    check_size,
+    check_upright,
+    named_times,
+    position_of,
+)
 from retrobench._errors import InputError
 
 _SAMPLE = 1000
@@ -27,6 +34,7 @@ def read_array(data: object, options: ReadOptions) -> RawTable:
     if np.ma.isMaskedArray(array):
         array = np.ma.filled(array.astype(float), np.nan)
     table = array.reshape(array.size if len(array) == 1 else len(array), -1)
+    check_upright(*table.shape)
     columns = [Column(None, position, "numbers") for position in range(table.shape[1])]
     for column in columns:
         column.add_numbers(np.asarray(table[:, column.position], dtype=float))

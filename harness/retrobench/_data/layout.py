@@ -1,4 +1,4 @@
-"""Where the table is in a text file: its separator, its heading and its first row of data."""
+"""Where the table is in a text file: its heading and its first row of data."""
 
 import re
 from collections import Counter
@@ -7,14 +7,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from retrobench._data.cells import STYLES, Kind, NumberStyle, allowed_styles, kind_of
+from retrobench._data.cells import STYLES, Kind, kind_of
 from retrobench._data.lines import ONE_COLUMN, Line, fields
 from retrobench._data.options import ReadOptions, say
 from retrobench._data.table import folded
 from retrobench._errors import InputError
 
+Pattern = tuple[tuple[int, Kind], ...]
+"""Where a row has numbers and dates."""
+_TIMES = {"t", "time", "date", "timestamp", "year", "month", "day"}
 _VALUES = ("number", "date")
-_UNIT = re.compile(r"[(\[].*")
+_UNIT = re.compile(r"[(\[].*|:?-+:?")
+"""A unit in brackets, or a dash for none, or the rule under a heading."""
 
 
 @dataclass(frozen=True)
@@ -29,8 +33,7 @@ class Row:
         return cls(line, cells, tuple(map(kind_of, cells)))
 
     @property
-    def pattern(self) -> tuple[tuple[int, Kind], ...]:
-        """Where it has numbers and dates."""
+    def pattern(self) -> Pattern:
         return tuple((i, kind) for i, kind in enumerate(self.kinds) if kind in _VALUES)
 
 
@@ -43,59 +46,6 @@ class Layout:
 
     def cells(self, position: int) -> list[str]:
         return [row.cells[position] if position < len(row.cells) else "" for row in self.sample]
-
-
-def separator_of(head: Sequence[Line], options: ReadOptions) -> str:
-    """What is between the fields of most lines of data."""
-    if options.separator:
-        return options.separator
-    lines = [line for line in head if not line.is_comment and line.text.strip(',;| \t"')]
-    data = [line for line in lines if re.search(r"\d", line.text)]
-    data = data[len(data) // 4 :]  # the first may be a title
-    texts = [re.sub(r'"[^"]*"', "0", line.text).strip() for line in data]
-    for separator in "\t;|":
-        if 2 * sum(separator in text for text in texts) > len(texts):
-            return " " if separator == "\t" and _aligned_by_blanks(texts) else separator
-    if 2 * sum(kind_of(line.text.strip(' \t"')) == "number" for line in data) > len(data):
-        return _separator_or_mark(lines, options)
-    if 2 * sum("," in text for text in texts) <= len(texts) or options.decimal == ",":
-        return " " if not all('",' in line.text or ',"' in line.text for line in data) else ","
-    words = [word for text in texts for word in text.split()]
-    whole = all(kind_of(word) in _VALUES and "," not in word[0] + word[-1] for word in words)
-    return " " if whole and len(words) > len(texts) else ","
-
-
-def _aligned_by_blanks(texts: Sequence[str]) -> bool:
-    """Whether tabs only pad the columns: they come in runs, and every line has as many words."""
-    counts = {len(text.split()) for text in texts}
-    return len(counts) == 1 and len({text.count("\t") for text in texts}) > 1
-
-
-def _separator_or_mark(lines: Sequence[Line], options: ReadOptions) -> str:
-    """For lines such as 12,5 or 1 234, which are one number or two."""
-    numbers = [line for line in lines if kind_of(line.text.strip()) == "number"]
-    texts = [line.text.strip() for line in numbers]
-    mark = next((mark for mark in " ," if any(mark in text for text in texts)), None)
-    if not mark:
-        return ONE_COLUMN
-    styles = [style for style in allowed_styles(options) if all(map(style.fits, texts))]
-    above = [line for line in lines if line.number < numbers[0].number]
-    starts_earlier = above and all(kind == "number" for kind in Row.of(above[-1], mark).kinds)
-    keys = options.column or []
-    if not styles or starts_earlier or len(keys) > 1 or any(key in (1, -1) for key in keys):
-        return mark
-    if mark in (options.decimal, options.thousands) or any(mark not in text for text in texts):
-        return ONE_COLUMN
-    if options.decimal and mark == ",":
-        return mark
-    if above and (mark == "," or len(fields(above[-1], mark)) != 2):
-        return mark if len(fields(above[-1], mark)) > 1 else ONE_COLUMN
-    if styles[0] == NumberStyle(",") and any(re.search(r",0\d|^-0,", text) for text in texts):
-        return ONE_COLUMN
-    raise InputError(
-        f"line {numbers[0].number}: {texts[0]!r} could be one number or two; "
-        f"say {styles[0].advice} for one, or {say(separator=mark)} for two"
-    )
 
 
 def layout_of(head: Sequence[Line], separator: str, options: ReadOptions) -> Layout:
@@ -130,10 +80,8 @@ def _first_data(rows: Sequence[Row], separator: str, options: ReadOptions) -> in
     start = headings[-1] + 1 if headings else 0
     while not _could_be_data(rows[start], usual, width, separator) and start < len(rows) - 1:
         start += 1
-    has_heading = start and len(rows[start - 1].cells) >= width
-    if not has_heading and _numbers_are_names(rows[start], rows[start + 1 :], usual, options):
-        return start + 1
-    return start
+    titled = bool(start) and len(rows[start - 1].cells) >= width
+    return start + _numbers_are_names(rows[start:], usual, titled, options)
 
 
 def _is_full_heading(rows: Sequence[Row], index: int, steady: int) -> bool:
@@ -142,9 +90,9 @@ def _is_full_heading(rows: Sequence[Row], index: int, steady: int) -> bool:
     return labelled and len(rows[index].cells) == len(rows[index + 1].cells) > 1
 
 
-def _could_be_data(row: Row, usual: Sequence[tuple[int, Kind]], width: int, separator: str) -> bool:
+def _could_be_data(row: Row, usual: Pattern, width: int, separator: str) -> bool:
     if all(kind == "gap" for kind in row.kinds):
-        return True
+        return any(cell.strip("-") for cell in row.cells) or (width == 1 and row.cells == ["-"])
     if separator == ONE_COLUMN:  # "about 0.5" is a spoilt sample, and "Run 7" a title
         return row.kinds == ("number",) or bool(
             re.fullmatch(r"(\w+ )?-?\d+[.,]\d+( ?\S+)?", row.cells[0])
@@ -155,48 +103,73 @@ def _could_be_data(row: Row, usual: Sequence[tuple[int, Kind]], width: int, sepa
 
 
 def _numbers_are_names(
-    first: Row, rest: Sequence[Row], usual: Sequence[tuple[int, Kind]], options: ReadOptions
+    rows: Sequence[Row], usual: Pattern, titled: bool, options: ReadOptions
 ) -> bool:
-    """Whether a first row that holds numbers is a heading. Refuses it if that cannot be told."""
-    cells = dict(enumerate(first.cells))
+    """Whether a first row that holds numbers is a heading. Refuses it if that cannot be told.
+
+    `titled` says that a line above could be the heading, so that it takes more to doubt this one.
+    """
+    first, *rest = rows
     asked = {folded(key) for key in options.column or () if isinstance(key, str)}
     if asked and asked <= set(map(folded, first.cells)):
         return True
-    numbers = {i: cells[i] for i, kind in first.pattern if kind == "number"}
-    below = {i: [r.cells[i] for r in rest if r.kinds[i : i + 1] == ("number",)] for i in numbers}
-    odd = [_unlike(cell, below[i]) for i, cell in numbers.items()]
-    whole = all(cell.isdigit() for cell in numbers.values())
-    leading = usual[0][0]
-    if leading in cells and leading not in numbers and first.kinds[leading] != "date" and numbers:
-        # A word or a blank stands above the times, as in "date,2023" and in pandas' ",0".
-        if whole or all(odd):
-            return True
-    elif not odd or not all(odd) or "date" in first.kinds or len(set(numbers.values())) < len(odd):
+    numbers = {i: first.cells[i] for i, kind in first.pattern if kind == "number"}
+    if not numbers or "date" in first.kinds or any(cell[0] == "-" for cell in numbers.values()):
         return False
+    below = {i: [r.cells[i] for r in rest if r.kinds[i : i + 1] == ("number",)] for i in numbers}
+    whole = all(cell.isdigit() for cell in numbers.values())
+    odd = all(_unlike(cell, below[i], titled) for i, cell in numbers.items())
+    leading = first.cells[usual[0][0]] if usual[0][0] < len(first.cells) else ""
+    if usual[0][0] not in numbers and (not leading or kind_of(leading) == "text"):
+        # A word or a blank stands above the times, as in "date,2023" and in pandas' ",0".
+        start = int(next(iter(numbers.values()))) if whole else -1
+        named = folded(leading) in _TIMES if titled else leading or _starts_labels(start)
+        if odd or (whole and named):
+            return True
+        doubtful = not titled and bool(leading)
+    else:
+        distinct = len(set(numbers.values())) == len(numbers)
+        doubtful = distinct and odd and (whole or not titled)
+        doubtful |= whole and not titled and _are_labels(numbers, below)
+    if not doubtful:
+        return False
+    skip = {"skip": first.line.number - 1} if first.line.number > 1 else {}
     raise InputError(
         f"line {first.line.number}: {first.line.text.strip()[:60]!r} could be a heading or a "
-        f"sample; say {_header_advice(first, True)} or {_header_advice(first, False)}"
+        f"sample; say {say(**skip, header=True)} or {say(**skip, header=False)}"
     )
 
 
-def _header_advice(row: Row, header: bool) -> str:
-    skip = row.line.number - 1
-    return say(skip=skip, header=header) if skip else say(header=header)
+def _are_labels(numbers: dict[int, str], below: dict[int, list[str]]) -> bool:
+    """Whether whole numbers count up from 0 or from a year, and the first is no running index."""
+    start, *others = map(int, numbers.values())
+    counting = others == list(range(start + 1, start + len(numbers)))
+    running = next(iter(below.values()))[:2] == [str(start + 1), str(start + 2)]
+    return bool(others) and counting and _starts_labels(start) and not running
 
 
-def _unlike(cell: str, below: Sequence[str]) -> bool:
+def _starts_labels(number: int) -> bool:
+    return number == 0 or 1900 < number < 2100
+
+
+def _unlike(cell: str, below: Sequence[str], titled: bool) -> bool:
     """Whether a number differs from those below it, in its size or in how it is written."""
     if len(below) < 8:
         return False
     style = max(STYLES[:4], key=lambda style: sum(map(style.fits, below[:20])))
-    value, values = style.value(cell), style.values(below)
-    low, high = np.nanmin(values), np.nanmax(values)
-    beyond = max(low - value, value - high)
-    leap = abs(value - values[0]) > 3 * abs(np.diff(values[:20])).max()
     decimals = {len(each.partition(style.decimal)[2]) for each in below}
-    if cell.isdigit() and 0 not in decimals and (len(decimals) == 1 or leap or value == 0):
+    if cell.isdigit() and 0 not in decimals and len(decimals) == 1:
         return True
-    return bool(leap and low < high and beyond > (0 if cell == "0" else 2 * (high - low)))
+    value, values = style.value(cell), style.values(below)
+    known = np.unique(values[np.isfinite(values)])
+    if titled or len(known) < 3:
+        return False
+    beyond, span = max(known[0] - value, value - known[-1]), known[-1] - known[0]
+    steps = abs(np.diff(values[:20]))
+    if cell == "0":  # what pandas writes above a column with no name
+        continues = abs(values[0]) < 1.5 * steps[:2].max() and steps.max() < span / 3
+        return bool(0 not in decimals or (beyond > 3 * span / len(known) and not continues))
+    return bool(beyond > 2 * span and abs(value - values[0]) > 3 * steps.max())
 
 
 def _heading(
@@ -210,8 +183,8 @@ def _heading(
             return [first, "", *others]
     exact = separator == " " or any(row.line.is_comment for row in above)
     full = [r for r in above if len(r.cells) == width or (len(r.cells) > width and not exact)]
-    if not full and above and len(above[-1].cells) == width - 1 and sample[0].line.text[0] == '"':
-        return ["", *above[-1].cells]  # R gives its row names no heading
+    if not full and above and not above[-1].line.is_comment:
+        return _short_heading(above[-1], sample[0], separator)
     asked = {folded(key) for key in options.column or () if isinstance(key, str)}
     full = [row for row in full if asked <= set(map(folded, row.cells))] or full
     if not full or options.header is False:
@@ -227,4 +200,18 @@ def _heading(
 
 def _likeness_to_a_heading(row: Row) -> tuple[int, bool]:
     names = [folded(cell) for cell in row.cells if cell and not _UNIT.fullmatch(cell)]
-    return len(names), not {"t", "time", "date", "timestamp", "year"}.isdisjoint(names)
+    return len(names), not _TIMES.isdisjoint(names)
+
+
+def _short_heading(row: Row, data: Row, separator: str) -> list[str]:
+    """A line with fewer fields than the data is a title, R's heading, or a sign of stray commas."""
+    names_a_time = not _TIMES.isdisjoint(map(folded, row.cells))
+    if len(row.cells) == len(data.cells) - 1 and data.line.text[0] == '"' and not names_a_time:
+        return ["", *row.cells]  # R gives its row names no heading
+    if names_a_time and separator == "," and len(row.cells) > 1:
+        raise InputError(
+            f"line {data.line.number} has {len(data.cells)} fields under {len(row.cells)} "
+            "headings; if its numbers hold commas, save it with semicolons between the fields; "
+            f"if line {row.line.number} is no heading, say {say(skip=row.line.number)}"
+        )
+    return []

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from retrobench._maps.dynamics import Floats
 
-_NINES = re.compile(r"-9|-?(9\.?){2,}0*(e\+\d+)?|-(888+|777+)")
+_NINES = re.compile(r"-9|-?(9\.?){2,}0*(e\+\d+)?|-(888+|777+|999\.25)")
 _OTHER_CODES = (-32768, -32767, 32767, 65535, -(2**31), 2**31 - 1)
 _FEWEST = 8
 """Samples that it takes to tell a code from the rest."""
@@ -50,7 +50,7 @@ def _stands_apart(value: float, values: Floats, rest: NDArray[np.bool_]) -> bool
         return ranges > (0.5 if abs(value) >= 99 else 1) or (value <= -99 and low >= 0)
     if np.count_nonzero(values == value) > len(values) / 4:
         return False
-    return ranges > (2 if value in (0, -1) else 10 if value.is_integer() else 1000)
+    return ranges > {-1.0: 1, 0.0: 2}.get(value, 10 if value == round(value, 2) else 1000)
 
 
 def filled(values: Floats, how: str) -> Floats:

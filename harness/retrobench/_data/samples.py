@@ -1,15 +1,16 @@
 """From a table to a series: which columns and rows, in what order, with nothing missing."""
 
 import contextlib
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from retrobench._data import clocks, missing
-from retrobench._data.cells import STYLES
+from retrobench._data.cells import STYLES, WITH_A_SIGN
 from retrobench._data.clocks import Clock, Rows
 from retrobench._data.options import ReadOptions, say
-from retrobench._data.table import Column, RawTable, check_size, listing
+from retrobench._data.table import Column, RawTable, check_size, check_upright, listing
 from retrobench._data.timeline import Ordering, Timeline, ordering
 from retrobench._errors import InputError
 from retrobench._maps.dynamics import Floats
@@ -36,6 +37,7 @@ class Samples:
 
 
 def samples_of(table: RawTable, options: ReadOptions) -> Samples:
+    check_upright(table.length, len(table.chosen or table.columns))
     rows = _filled_rows(table)
     clock, columns = _roles(table, rows, options)
     check_size(table.length * len(columns))
@@ -122,10 +124,14 @@ def _refuse_strays(table: RawTable, columns: list[Column]) -> None:
     if not strays:
         return
     row, text, column = min(strays, key=lambda stray: stray[0])
-    if not np.isfinite(column.numbers).any() and len(table.columns) + len(table.passed_over) > 1:
+    if WITH_A_SIGN.fullmatch(text):
+        advice = "save the numbers without their currency or percent sign, or choose `column`"
+    elif not np.isfinite(column.numbers).any() and len(table.columns) + len(table.passed_over) > 1:
         advice = "if this column is not the series, choose another with `column`"
     elif style := next((style for style in STYLES if style.fits(text)), None):
         advice = f"the other numbers have other marks; if all are like this, say {style.advice}"
+    elif re.fullmatch(r"\([\d.,]+\)|[\d.,]+-", text):
+        advice = "save negative numbers with a minus sign in front"
     elif row and table.lines is not None and not np.isfinite(column.numbers[row:]).any():
         advice = f"if the table ends above it, say {say(last_line=table.line(row - 1))}"
     else:

@@ -23,6 +23,11 @@ Content = Literal["numbers", "dates", "times of day", "text", "nothing"]
 Cell = tuple[int, str]
 """A row of the table, from 0, and the text in it."""
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_PARTS_OF_A_YEAR = {
+    name: number
+    for names in (_MONTHS, ("q1", "q2", "q3", "q4"))
+    for number, name in enumerate(names, 1)
+}
 
 
 @dataclass(eq=False)
@@ -101,8 +106,7 @@ class Column:
             seconds = (times - pd.Timestamp("2000-01-01")).total_seconds().to_numpy(float)
             self.add_numbers(np.where(texts != "", seconds, np.nan).astype(float))
         elif self.content == "text":
-            months = texts.str[:3].str.lower().map({m: i for i, m in enumerate(_MONTHS, 1)})
-            self.add_numbers(months.to_numpy(float))
+            self.add_numbers(texts.str[:3].str.lower().map(_PARTS_OF_A_YEAR).to_numpy(float))
         else:
             self._add_written_numbers(texts.tolist(), style, options)
 
@@ -148,6 +152,14 @@ def check_size(values: int) -> None:
         raise InputError(f"a series may have at most {_limits.SERIES_VALUES:,} values")
 
 
+def check_upright(rows: int, columns: int) -> None:
+    if rows < 16 and columns > 10 * rows + 20:
+        raise InputError(
+            f"it has {rows} row(s) of {columns:,} values, but time must run down the rows; "
+            "transpose it"
+        )
+
+
 def named_times(options: ReadOptions) -> list[ColumnKey]:
     return [] if options.time in (None, ["none"], ["order"]) else options.time or []
 
@@ -161,7 +173,12 @@ def folded(name: object) -> str:
 
 def position_of(key: ColumnKey, names: Sequence[str | None]) -> int:
     """A whole number is a position or, past the last one, a heading such as 2023."""
-    if isinstance(key, int) and 0 <= key < len(names):
+    # Under pandas' heading ",0", the column 0 is the one of that name, and not the index.
+    if (
+        isinstance(key, int)
+        and 0 <= key < len(names)
+        and not (names[key] == "" and str(key) in names)
+    ):
         return key
     found = [i for i, name in enumerate(names) if name == str(key).strip()]
     found = found or [i for i, name in enumerate(names) if name and folded(name) == folded(key)]

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from retrobench._data import clocks
 from retrobench._data.cells import number_style
-from retrobench._data.layout import Layout, layout_of, separator_of
+from retrobench._data.layout import Layout, layout_of
 from retrobench._data.lines import ONE_COLUMN, Block, Line, blocks, fields
 from retrobench._data.options import ReadOptions, say
+from retrobench._data.separator import separator_of
 from retrobench._data.table import Column, RawTable, check_size, named_times, position_of
 from retrobench._errors import InputError
 
@@ -57,10 +58,11 @@ def _head(block: Block) -> list[Line]:
 def _row_vector(block: Block, options: ReadOptions) -> Line | None:
     """A file's only line of data, if it is a whole series, with each sample on a line."""
     lines = (line for line in block.lines() if not line.is_comment and line.text.strip())
-    only = list(itertools.islice(lines, 2))
-    if len(only) != 1:
+    few = list(itertools.islice(lines, 3))
+    has_a_name = len(few) == 2 and len(few[0].text) < len(few[1].text) / 8
+    if len(few) != 1 and not has_a_name:
         return None
-    number, text, _ = only[0]
+    number, text = few[-1].number, few[-1].text.strip(" []")
     separator = separator_of([Line(number, text[:1000])], options)
     text = re.sub(r"\s+" if separator == " " else re.escape(separator), "\n", text.strip())
     return Line(number, text) if text.count("\n") >= _SHORTEST_ROW_VECTOR else None
