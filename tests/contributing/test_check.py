@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -142,6 +144,52 @@ def test_each_fault_fails_its_own_check_with_advice(plugin, check):
     assert "To fix it" in failure.detail
     with pytest.raises(AssertionError, match="To fix it"):
         assert_conforms(plugin)
+
+
+class NoBranch(Logistic):
+    def branches(self, y, xp):
+        return [y * xp.nan]
+
+
+class RoughBranches(Logistic):
+    def branches(self, y, xp):
+        return [x + 1e-14 for x in super().branches(y, xp)]
+
+
+class Gauss:
+    domain = retrobench.Interval(0, 1)
+
+    def step(self, x, xp):
+        return 1 / x % 1
+
+
+class Standard:
+    domain = retrobench.Box(retrobench.Interval(0, 1), retrobench.Interval(0, 1))
+
+    def step(self, point, xp):
+        momentum = (point[1] + xp.sin(2 * xp.pi * point[0])) % 1
+        return (point[0] + momentum) % 1, momentum
+
+
+@pytest.mark.parametrize(
+    ("map", "seen"),
+    [
+        (OneBranch, r"at x = 0\.9\d+, the nearest branch of step\(x\) misses x by 0\.9"),
+        (NoBranch, "misses x altogether"),
+        (RoughBranches, "misses y by 4e-14 .as if a constant were a rounded float"),
+        (WrongSlope, "the derivative misses the slope of step by 4"),
+        (Gauss, "more than 256 monotone pieces"),
+    ],
+)
+def test_a_faulty_map_is_told_where_and_by_how_much(map, seen):
+    assert re.search(seen, retrobench.check(map).failures[0].detail)
+
+
+def test_a_map_in_a_box_may_state_step_alone_to_serve_as_a_series():
+    results = {finding.check: finding.status for finding in retrobench.check(Standard).findings}
+    assert results["derivative against differences"] == "passed"
+    assert results["preimages can be listed"] == "skipped"
+    assert "failed" not in results.values()
 
 
 def test_the_command_exits_1_on_a_failure(cli, write):

@@ -33,10 +33,6 @@ def shipped(name, **parameters):
     return retrobench.plugin("map", name, **parameters)
 
 
-def signed_root(y, power, xp):
-    return xp.where(y >= 0, xp.abs(y) ** xp.const(power), xp.nan)
-
-
 WITH_BRANCHES = {
     "logistic": shipped("logistic"),
     "logistic 3.7": shipped("logistic", mu=3.7),
@@ -132,7 +128,7 @@ def scanned_preimages(lift, low, high, y, wraps):
     [
         ("ricker", 2, lambda x: x * mpmath.exp(3 * (1 - x))),
         ("cubic", 3, lambda x: (38 * x**3 - 28 * x) / 10),
-        ("sine-circle", 3, lambda x: x + mpmath.mpf("0.3") - 2 * mpmath.sinpi(2 * x) / mpmath.pi),
+        ("sine-circle", 3, lambda x: x + 0.25 - 2 * mpmath.sinpi(2 * x) / mpmath.pi),
         ("pomeau-manneville", 2, lambda x: x + x * mpmath.sqrt(x)),
     ],
 )
@@ -260,10 +256,8 @@ def test_a_derivative_that_is_left_out_is_the_stated_one(name):
     "name", ["sqrt", "cbrt", "exp", "log", "sin", "cos", "tan", "tanh", "asin", "acos", "atan"]
 )
 def test_each_function_has_the_slope_that_mpmath_finds(name):
-    dynamics = Dynamics(stated(UNIT, lambda x, xp: getattr(xp, name)(x / 2) ** x))
+    dynamics = Dynamics(stated(UNIT, lambda x, xp: abs(getattr(xp, name)(x / 2)) ** x))
     expected = mpmath.diff(lambda x: abs(getattr(mpmath, name)(x / 2)) ** x, 0.3)
-    if name == "log":
-        dynamics, expected = Dynamics(stated(UNIT, lambda x, xp: xp.log(x / 2))), 1 / 0.3
     assert dynamics.jacobian([0.3]).item() == pytest.approx(float(expected))
 
 
@@ -289,10 +283,27 @@ def test_a_newton_inverse_does_not_make_fractions_explode():
     assert not Dynamics(linear).is_rational
 
 
+def test_nor_does_newtons_method_on_constants():
+    def step(x, xp):
+        root = xp.const(1)
+        for _ in range(40):
+            root = (root + 2 / root) / 2
+        return root * xp.minimum(x, 1 - x)
+
+    (found,) = located(stated(UNIT, step), ["0.37"], 1)
+    assert found.candidates.decimal() == ["0.37", "0.63"]
+
+
 def test_a_map_that_is_linear_only_in_part_is_not_run_in_fractions():
     map = stated(UNIT, lambda x, xp: xp.where(2 * x < 1, 2 * x, 4 * x * (1 - x)))
     assert not Dynamics(map).is_rational
     assert Dynamics(WITH_BRANCHES["farey"]).land(["2/7"], 50, 30)[0, 0] == mpq(0)
+
+
+def test_an_escaped_orbit_is_refused_before_its_sine_is_taken():
+    map = stated(Interval(0, 9), lambda x, xp: x * x + xp.sin(x))
+    with pytest.raises(InputError, match="undefined or passes"):
+        located(map, ["2"], 40)
 
 
 def spins(x, xp):

@@ -14,6 +14,8 @@ class Failed(Exception):
 
 @dataclass(frozen=True)
 class Check:
+    """`run` raises if the plugin fails, and `advice` then says how to fix it."""
+
     name: str
     run: Callable[[], object]
     advice: str
@@ -31,6 +33,7 @@ class Finding:
 
 
 def findings(checks: Sequence[Check]) -> Iterator[Finding]:
+    """Runs the checks in order. Those after a vital one that did not pass are skipped."""
     stopped = ""
     for check in checks:
         finding = Finding(check.name, "skipped", stopped) if stopped else _finding(check)

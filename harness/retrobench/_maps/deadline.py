@@ -9,8 +9,10 @@ import signal
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import FrameType
 from typing import TypeVar
 
 from retrobench._errors import InputError
@@ -56,8 +58,10 @@ class _Watchdog:
                 if call.seconds_left < 0:
                     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGURG)
 
-    def _interrupt(self, *_: object) -> None:
-        if self.call and self.call.seconds_left < 0:
+    def _interrupt(self, _: int, frame: FrameType | None) -> None:
+        modules = [each.f_globals.get("__name__") for each, _ in traceback.walk_stack(frame)]
+        at_breakpoint = "bdb" in modules
+        if self.call and self.call.seconds_left < 0 and not at_breakpoint:
             raise _Overdue
 
 

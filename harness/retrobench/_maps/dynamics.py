@@ -27,7 +27,7 @@ from retrobench._numbers.arithmetic import (
     determinant,
     elementwise,
 )
-from retrobench._numbers.careful import carefully
+from retrobench._numbers.careful import CarefulExact, carefully
 from retrobench._numbers.types import BigNumber, Flags, Floats as Floats, Rational
 
 _LONG = 2**607 - 1
@@ -201,7 +201,7 @@ class Dynamics(MapCode):
             [[side.low + (side.high - side.low) * s for s in shares] for side in sides]
         )
         try:
-            values = carefully(lambda state: apply(state, Exact(64)), probes)
+            values = carefully(lambda state: apply(state, CarefulExact(64)), probes)
         except (NotRational, TypeError):
             return False
         return all(

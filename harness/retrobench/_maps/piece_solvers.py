@@ -12,13 +12,12 @@ from retrobench._maps.pieces import End, Piece
 from retrobench._numbers.arithmetic import (
     FLOATS,
     Arithmetic,
-    Exact,
     NotRational,
     Precise,
     determinant,
     elementwise,
 )
-from retrobench._numbers.careful import carefully
+from retrobench._numbers.careful import CarefulExact, carefully
 from retrobench._numbers.duals import Tracing
 from retrobench._numbers.roots import find_roots
 from retrobench._numbers.types import Flags, Floats, Rational, Values
@@ -169,7 +168,8 @@ class SearchSolver:
 
     def _corrected(self, x: Values, y: Values, slope: Floats, xp: Precise) -> tuple[Values, Flags]:
         """Newton's steps that all use the float slope, and which have yet to converge."""
-        bits, reciprocal = xp.bits - _GUARD_BITS, (1 / slope).astype(object)
+        bits = xp.bits - _GUARD_BITS
+        reciprocal = np.where(np.isfinite(slope), 1 / slope, np.nan).astype(object)
         for _ in range(math.ceil(bits / _BITS_A_CORRECTION) - 1):
             correction = (self._step(x, xp) - y) * reciprocal
             x = x - correction
@@ -198,7 +198,7 @@ def solver_for(code: MapCode, piece: Piece) -> FormulaSolver | PointSolver | Sea
 def _exact_images(code: MapCode, xs: Values) -> Values | None:
     """One step of fractions, or None if it gives anything else."""
     try:
-        ys = carefully(lambda state: code.forward(state, Exact(64)), xs[None])[0]
+        ys = carefully(lambda state: code.forward(state, CarefulExact(64)), xs[None])[0]
     except (NotRational, TypeError):
         return None
     return ys if all(isinstance(y, mpq) for y in ys) else None

@@ -38,9 +38,11 @@ class NotRational(Exception):
 
 
 class Arithmetic:
-    """Arithmetic on float64 and complex128 arrays, and the interface of the other two kinds.
+    """The `xp` that a map is handed. This one works on floats; the other kinds extend it.
 
-    Operators and comparisons are Python's own. An undefined value is NaN.
+    Operators and comparisons are Python's own. An undefined value is NaN. The functions `abs`,
+    `floor`, `sign`, `sqrt`, `cbrt`, `exp`, `log`, `sin`, `cos`, `tan`, `tanh`, `asin`, `acos` and
+    `atan` each take an array x, and give the function of every element.
     """
 
     bits = 53
@@ -58,7 +60,11 @@ class Arithmetic:
             yield
 
     def const(self, value: object) -> Values:
-        """A constant, exact as typed: `xp.const("1/3")`, `xp.const(self.mu)`."""
+        """A constant, exact as typed: `xp.const("1/3")`, `xp.const(self.mu)`.
+
+        Args:
+            value: A number, an expression or a `Number`.
+        """
         key = (type(value), value)
         if key not in self._constants:
             with self.active():
@@ -84,6 +90,13 @@ class Arithmetic:
         return self.const("pi")
 
     def where(self, condition: Values, yes: Values, no: Values) -> Values:
+        """For each point, one of two values. Both are computed for every point.
+
+        Args:
+            condition: An array of truth values, such as `x < 0`.
+            yes: The values where it holds.
+            no: The values where it does not.
+        """
         yes, no = (self.const(v) if isinstance(v, int) else v for v in (yes, no))
         return np.where(condition, yes, no)
 
@@ -97,9 +110,11 @@ class Arithmetic:
         return self.where(x > 0, 1, self.where(x < 0, -1, 0))
 
     def minimum(self, one: Values, other: Values) -> Values:
+        """The lesser of `one` and `other` at each point."""
         return self.where(other < one, other, one)
 
     def maximum(self, one: Values, other: Values) -> Values:
+        """The greater of `one` and `other` at each point."""
         return self.where(other > one, other, one)
 
     def sqrt(self, x: Values) -> Values:

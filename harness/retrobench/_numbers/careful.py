@@ -8,7 +8,7 @@ from typing import Any
 import gmpy2
 from gmpy2 import mpq
 
-from retrobench._numbers.arithmetic import NotRational, elementwise
+from retrobench._numbers.arithmetic import Exact, NotRational, elementwise
 from retrobench._numbers.types import BigNumber, Rational, Values
 
 _LONGEST = 2**18
@@ -66,8 +66,18 @@ class Careful:
     __floor__, __ceil__, __round__ = _method(math.floor), _method(math.ceil), _method(round)
     __float__, __int__, __bool__ = _method(float), _method(int), _method(bool)
 
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.fraction, name)
+
     def __mpq__(self) -> Rational:
         return self.fraction
+
+
+class CarefulExact(Exact):
+    """Exact arithmetic whose constants are careful too, for a first trial of a map."""
+
+    def convert(self, value: BigNumber) -> Values:
+        return Careful(super().convert(value))
 
 
 def carefully(function: Callable[[Values], Values], fractions: Values) -> Values:

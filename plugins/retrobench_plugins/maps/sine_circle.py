@@ -9,7 +9,7 @@ class SineCircle:
     cacheable = True
     domain = Interval(0, 1, open_high=True)
 
-    def __init__(self, omega: Number = Number("0.3"), k: Number = Number(4)) -> None:
+    def __init__(self, omega: Number = Number("0.25"), k: Number = Number(4)) -> None:
         self.omega, self.k = Number(omega), Number(k)
         if not 0 <= float(self.k) <= 100:
             raise InputError(f"k must be from 0 to 100, not {k}")
