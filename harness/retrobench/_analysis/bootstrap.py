@@ -1,102 +1,122 @@
-"""Means with intervals. Cells weigh equally, and what is resampled is the draw, not the row."""
+"""A Bayesian bootstrap of cell means. What gets a random weight is the draw, not the row."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
+from retrobench._analysis.scoring import Scoring
 from retrobench._results.results import Results
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
 
 REPLICATES = 1000
-_UNITS = 512
-"""More draws than this are resampled in so many groups, so the cost is linear in the rows."""
+_GROUPS = 512
+"""More draws than this are weighted in so many groups, so the cost is linear in the rows."""
+
+
+def numbered(keys: Iterable[Hashable]) -> Indices:
+    """The keys as 0, 1, 2, …, in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
+
+
+class Grouping:
+    """Rows that are sorted into groups once, and then summed by group."""
+
+    def __init__(self, groups: Indices) -> None:
+        self._order = np.argsort(groups, kind="stable")
+        self.names, self._starts, self.counts = np.unique(
+            groups[self._order], return_index=True, return_counts=True
+        )
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def sums(self, rows: Floats) -> Floats:
+        return np.add.reduceat(rows[self._order], self._starts)
 
 
 @dataclass(frozen=True)
-class Means:
-    """A mean for each column, NaN where it has no meaning, and its bootstrap replicates."""
+class Cell:
+    """How the problems of a cell share their luck."""
 
-    value: Floats
-    sd: Floats
-    replicates: Floats | None
-    """None if there is a single draw."""
+    number: int
+    draws: Grouping
+    draw_count: int
+    """More than the length of `draws` if they are weighted in groups."""
+    streams: Grouping
+    """The problems that one stream of a method's random numbers answers: a question, or a fit."""
+    block: float
+    """The number of different problems in a draw."""
 
-    def interval(self) -> Floats:
-        """The 95% interval, as lows and highs."""
-        if self.replicates is None:
-            return np.full((2, len(self.value)), np.nan)
-        ordered = np.sort(self.replicates, axis=0)
-        tail = REPLICATES // 40
-        return ordered[[tail, -tail - 1]]
+    @property
+    def family(self) -> int:
+        """Cells with the same draws have the same family."""
+        return int(self.draws.names[0]) // _GROUPS
 
+    @property
+    def has_crossed_streams(self) -> bool:
+        return 1 < len(self.streams) < self.streams.counts.sum()
 
-@dataclass(frozen=True)
-class _Cell:
-    problems: NDArray[np.intp]
-    """In order of unit."""
-    units: NDArray[np.intp]
-    starts: NDArray[np.intp]
+    def replicates(self, rows: Floats) -> Floats:
+        """The mean of the cell's rows in each replicate, as replicates × columns."""
+        mean, draws = rows.mean(axis=0), len(self.draws)
+        strata, places = np.divmod(self.draws.names, _GROUPS)
+        weights = np.vstack([_weights(each, places[strata == each]) for each in np.unique(strata)])
+        moves = weights.T @ self.draws.sums(rows - mean) / (self.draws.counts @ weights)[:, None]
+        # The factor makes the variance of the replicates unbiased.
+        moves *= np.sqrt((draws + 1) / (draws - 1))
+        return (
+            mean + moves + (self._luck_of_streams(rows - mean) if self.has_crossed_streams else 0)
+        )
 
-
-class Bootstrap:
-    """One set of resamples for all cells, methods and metrics, so that differences are paired."""
-
-    def __init__(self, results: Results) -> None:
-        cells_of = defaultdict(set)
-        for row in results.problems:
-            cells_of[row.draw].add(row.cell)
-        # Draws that appear in the same cells stand in for each other, so no cell is left empty.
-        strata = defaultdict(list)
-        for draw in sorted(cells_of):
-            strata[frozenset(cells_of[draw])].append(draw)
-        unit_of: dict[str, int] = {}
-        rng, weights, used = np.random.default_rng(0), [], 0
-        for draws in strata.values():
-            size = min(len(draws), _UNITS)
-            unit_of |= {draw: used + index % size for index, draw in enumerate(draws)}
-            picks = rng.integers(size, size=(size, REPLICATES)) * REPLICATES + np.arange(REPLICATES)
-            weights.append(np.bincount(picks.ravel(), minlength=picks.size).astype(np.uint8))
-            used += size
-        self._weights = np.concatenate(weights).reshape(used, REPLICATES)
-        units = np.array([unit_of[row.draw] for row in results.problems])
-        self._cells = {}
-        for name, members in results.cells.items():
-            problems = np.array(members)[np.argsort(units[members], kind="stable")]
-            self._cells[name] = _Cell(problems, *np.unique(units[problems], return_index=True))
-
-    def means(self, values: Floats, cells: Sequence[str], *, resample: bool = True) -> Means:
-        """Of problems × columns, over these cells."""
-        chosen = [self._cells[name] for name in cells]
-        parts = [values[cell.problems] for cell in chosen]
-        with np.errstate(invalid="ignore"):
-            value = np.mean([part.mean(axis=0) for part in parts], axis=0)
-            variance = np.mean([((part - value) ** 2).mean(axis=0) for part in parts], axis=0)
-            if not resample or max(len(cell.units) for cell in chosen) < 2:
-                return Means(value, np.sqrt(variance), None)
-            total = sum(map(self._resampled, chosen, parts)) / len(chosen)
-            spread = value + (total - value) * _widening(chosen)
-            pooled = np.concatenate(parts)
-            return Means(value, np.sqrt(variance), spread.clip(pooled.min(0), pooled.max(0)))
-
-    def _resampled(self, cell: _Cell, part: Floats) -> Any:
-        """A cell's mean in each replicate, with Bessel's correction to their spread."""
-        weights, draws = self._weights[cell.units].T.astype(float), len(cell.units)
-        counts = np.diff(cell.starts, append=len(part)).astype(float)
-        means = weights @ np.add.reduceat(part, cell.starts) / (weights @ counts)[:, None]
-        mean = part.mean(axis=0)
-        return mean + (means - mean) * np.sqrt(draws / max(draws - 1, 1))
+    def _luck_of_streams(self, residuals: Floats) -> Floats:
+        """The second term of a two-way clustered variance, as random moves of the mean."""
+        streams, count = len(self.streams), len(residuals)
+        sums = self.streams.sums(residuals) * np.sqrt(streams / (streams - 1)) / count
+        clustered, alone = (sums**2).sum(axis=0), (residuals**2).sum(axis=0) / count**2
+        excess = np.sqrt(np.fmax(1 - alone / clustered, 0))
+        noise = np.random.default_rng([1, self.number]).standard_normal((REPLICATES, streams))
+        return noise @ sums * excess
 
 
-def _widening(cells: Sequence[_Cell]) -> float:
-    """Student's t over the normal, with Satterthwaite's degrees of freedom for equal scatter."""
-    sharing = Counter(tuple(cell.units.tolist()) for cell in cells if len(cell.units) > 1)
-    draws = np.array([len(units) for units in sharing])
-    variances = np.array(list(sharing.values())) ** 2 / draws
-    freedom = variances.sum() ** 2 / (variances**2 / (draws - 1)).sum()
-    return stdtrit(freedom, 0.975) / ndtri(0.975)
+def cells_of(results: Results, scoring: Scoring) -> dict[str, Cell]:
+    """One set of weights serves all cells, methods and metrics, so differences are paired."""
+    homes = defaultdict(set)
+    for problem in results.problems:
+        homes[problem.draw].add(problem.cell)
+    strata = defaultdict(list)
+    for draw, cells in homes.items():
+        strata[frozenset(cells)].append(draw)
+    place = {
+        draw: stratum * _GROUPS + index % _GROUPS
+        for stratum, draws in enumerate(strata.values())
+        for index, draw in enumerate(draws)
+    }
+    found = {}
+    for number, (name, members) in enumerate(results.cells.items()):
+        problems = [results.problems[index] for index in members]
+        draws = Grouping(np.array([place[problem.draw] for problem in problems]))
+        streams = numbered(map(attrgetter(scoring.gate.unit), problems))
+        parts = {*map(attrgetter(scoring.within_draw), problems)} if scoring.within_draw else ()
+        count = len({problem.draw for problem in problems})
+        found[name] = Cell(
+            number, draws, count, Grouping(streams % _GROUPS), max(1, len(parts) / count)
+        )
+    return found
+
+
+@lru_cache(maxsize=1)
+def _table() -> Floats:
+    return np.random.default_rng(0).standard_exponential((_GROUPS, REPLICATES))
+
+
+def _weights(stratum: int, places: Indices) -> Floats:
+    """Draws × replicates. All strata use one table, each in its own order of replicates."""
+    return _table()[places][:, np.random.default_rng([0, stratum]).permutation(REPLICATES)]

@@ -1,7 +1,7 @@
 """How a track tells the analysis what its numbers mean."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -11,33 +11,41 @@ from numpy.typing import NDArray
 from retrobench._errors import unknown
 from retrobench._results.results import Results
 
+Fields = dict[str, NDArray[Any]]
+"""Some fields of a score, each with a value for every problem."""
+
 
 class Columns:
     """The fields of results as arrays, with a column for each method and then each baseline."""
 
     def __init__(
-        self, results: Results, baselines: Sequence[Mapping[str, NDArray[Any]]] = ()
+        self, results: Results[Any, Any], baselines: Sequence[Mapping[str, NDArray[Any]]] = ()
     ) -> None:
-        self._results, self._baselines = results, baselines
+        self.results, self._baselines = results, baselines
         self._columns: dict[str, NDArray[Any]] = {}
         self.is_method = np.arange(len(results.methods) + len(baselines)) < len(results.methods)
 
     def __call__(self, key: str) -> NDArray[Any]:
         """A field of the scores, as problems × entrants."""
         if key not in self._columns:
-            own = self._results.column(key)
-            blank = np.full(len(own), "ok" if key == "status" else np.nan)
-            extra = [fields.get(key, blank) for fields in self._baselines]
-            self._columns[key] = np.column_stack([own, *extra]) if extra else own
+            self._columns[key] = self.with_baselines(self.results.column(key), key)
         return self._columns[key]
+
+    def with_baselines(self, own: NDArray[Any], key: str = "") -> NDArray[Any]:
+        """The methods' columns, followed by the baselines' values of the field `key`."""
+        blank = np.full(len(own), "ok" if key == "status" else np.nan)
+        extra = [fields.get(key, blank) for fields in self._baselines]
+        return np.column_stack([own, *extra]) if extra else own
 
     def fact(self, key: str) -> NDArray[Any]:
         """A field of the problems, as one column."""
-        return self._results.fact(key)[:, None]
+        return self.results.fact(key)[:, None]
 
 
 @dataclass(frozen=True)
 class Metric:
+    """A number for each problem, and the rule by which a cell's and a group's follow from it."""
+
     name: str
     title: str
     values: Callable[[Columns], NDArray[Any]]
@@ -50,6 +58,18 @@ class Metric:
     """Where a value is only a lower bound."""
     baseline_name: Callable[[str], str] = str
     """What a baseline is called beside this metric."""
+    meaning: str = ""
+    """One sentence that says what the metric is."""
+    per: Callable[[Columns], NDArray[Any]] | None = None
+    """If given, a cell's figure is its mean of `values` divided by its mean of this one column."""
+    least_per: float = 0.0
+    """A cell whose mean of `per` is no larger than this has no figure."""
+    step: Callable[[Columns], NDArray[Any]] | None = None
+    """If given, the mean over cells is geometric, and this is added first so that 0 can enter."""
+    endless: Callable[[Columns], NDArray[Any]] | None = None
+    """Where a value may have no end, so that two which are both only lower bounds are a tie."""
+    bounds: tuple[float | None, float | None] = (None, None)
+    """The least and the greatest value, where `Scoring.extremes` does not give them."""
 
     @property
     def label(self) -> str:
@@ -67,9 +87,27 @@ class Gate:
     unit: str
     """The field that rows share if one random stream moves them together."""
     luck: float
-    """How far new random numbers are presumed to move one such draw; relative like `tolerance`."""
-    luck_weight: int
-    """The number of draws that this presumption is worth."""
+    """What a method may lose by being trained on other data; relative like `tolerance`."""
+    unit_is_fit: bool = False
+    """Whether a unit is a fit, so that any old unit of a cell can be set against any new one."""
+    advice: str = "a `count` of starts that gives {needed} questions"
+    """How a cell comes by the `needed` number of units."""
+    luck_weight: int = 0
+
+
+@dataclass(frozen=True)
+class Limit:
+    """Something that an honest method beats only by luck, such as chance in a control."""
+
+    name: str
+    """It completes the sentence "The method beats …"."""
+    gains: Callable[[Columns], Sequence[NDArray[Any]]]
+    """Measures of how far each entrant beat the limit on each problem, NaN where there is none.
+
+    No value may be under −1, and no honest method may expect more than 0.
+    """
+    unit: str = "draw"
+    """The field that problems share if their luck is not independent."""
 
 
 @dataclass(frozen=True)
@@ -78,6 +116,8 @@ class Layout:
 
     metrics: Sequence[str]
     detail: str
+    mean_ranks: bool = False
+    """Whether to show each method's mean place over the cells, and which methods it beats."""
 
 
 @dataclass(frozen=True)
@@ -87,14 +127,29 @@ class Scoring:
     defaults: Mapping[str, object]
     """Values of cell keys that go without saying."""
     metrics: Sequence[Metric]
-    baselines: Callable[[Results[Any, Any]], dict[str, dict[str, NDArray[Any]]]]
+    baselines: Callable[[Results[Any, Any]], dict[str, Fields]]
     """Rows to set beside the methods, such as chance: for each, some fields by problem."""
     layout: Callable[[Results[Any, Any]], Layout]
     gate: Gate
+    extremes: Callable[[Results[Any, Any]], tuple[Fields, Fields]] = lambda _: ({}, {})
+    """The best and the worst score that each problem allows. They bound every metric."""
+    limits: Sequence[Limit] = ()
+    controls: Callable[[Columns], NDArray[np.bool_]] | None = None
+    """Which problems are controls. A cell of them is left out of every mean with other cells."""
+    within_draw: str | None = None
+    """The field that tells apart the problems of a draw, if a draw is a block of several."""
+    further_metrics: Callable[[Results[Any, Any]], Sequence[Metric]] = lambda _: ()
+    """The metrics that plugins added to these results."""
+
+    def extended(self, results: Results[Any, Any]) -> "Scoring":
+        """With the further metrics of these results."""
+        metrics = {each.name: each for each in self.further_metrics(results)}
+        metrics |= {each.name: each for each in self.metrics}
+        return replace(self, metrics=list(metrics.values()))
 
     def metric(self, name: str) -> Metric:
         metrics = {metric.name: metric for metric in self.metrics}
-        if (spelt := name.replace("-", "_")) not in metrics:
+        if (spelt := name if name in metrics else name.replace("-", "_")) not in metrics:
             raise unknown("metric", name, metrics)
         return metrics[spelt]
 
@@ -116,4 +171,11 @@ def _short(value: Any) -> str:
     return f"{Decimal(repr(value)):e}" if 0 < value < 0.001 else f"{value:.12g}"
 
 
-SECONDS = Metric("seconds", "seconds\na call", lambda column: column("seconds"), style="small")
+SECONDS = Metric(
+    "seconds",
+    "seconds\na call",
+    lambda column: column("seconds"),
+    style="small",
+    meaning="The time of one call of the method, without the work that the harness does for it.",
+    bounds=(0, None),
+)

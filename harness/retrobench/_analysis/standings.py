@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retrobench._analysis.bootstrap import Bootstrap, Means
-from retrobench._analysis.scoring import Columns, Metric, Scoring
+from retrobench._analysis.flags import flags
+from retrobench._analysis.leads import Lead, leads_over
+from retrobench._analysis.means import Averager, Means
+from retrobench._analysis.scoring import Metric, Scoring
 from retrobench._results.results import Results
 from retrobench._suite.plan import FAILURES
 from retrobench._suite.suite import View
@@ -27,6 +29,8 @@ class Estimate:
     high: float | None = None
     sd: float | None = None
     at_least: bool = False
+    withheld: str = ""
+    """Why a method's value has no interval, if one was asked for."""
 
 
 @dataclass(frozen=True)
@@ -36,27 +40,19 @@ class Group:
     problems: NDArray[np.intp]
 
 
-@dataclass(frozen=True)
-class Lead:
-    """How much better one method is than another on the same problems."""
-
-    value: float
-    low: float | None
-    high: float | None
-
-    @property
-    def significant(self) -> bool:
-        return self.low is not None and self.high is not None and (self.low > 0 or self.high < 0)
-
-
-def check_view(view: View, scoring: Scoring) -> None:
+def check_view(view: View, scoring: Scoring, further: Sequence[str] = ()) -> None:
+    """`further` names the metrics that the suite's plugins add."""
     for name in filter(None, [*(view.metrics or ()), view.detail]):
-        scoring.metric(name)
+        if name not in further:
+            scoring.metric(name)
     scoring.check_keys(view.by)
 
 
 class Standings:
-    """Estimates for the *entrants*, which are the methods and then the baselines."""
+    """Estimates for the *entrants*, which are the methods and then the baselines.
+
+    If `results` are a selection, flags come from the `whole` of which they are a part.
+    """
 
     def __init__(
         self,
@@ -64,19 +60,21 @@ class Standings:
         scoring: Scoring,
         metrics: Sequence[str] = (),
         by: Sequence[str] | None = None,
+        whole: Results[Any, Any] | None = None,
     ) -> None:
-        self.results, self.scoring = results, scoring
+        self.results, self._whole = results, whole or results
+        self.scoring = scoring = scoring.extended(self._whole)
         view = validated(View, results.header.runs[0].suite.get("leaderboard", {}))
-        layout = scoring.layout(results)
+        self.layout = layout = scoring.layout(results)
         usual = view.metrics or layout.metrics
         self.detail = scoring.metric(metrics[0] if metrics else view.detail or layout.detail)
         self.by = list(view.by if by is None else by)
         scoring.check_keys(self.by)
-        self._baselines = scoring.baselines(results)
-        self.entrants = [*results.methods, *self._baselines]
-        self.bootstrap = Bootstrap(results)
-        self._values: dict[str, tuple[NDArray[Any], NDArray[np.bool_]]] = {}
-        self._column = Columns(results, list(self._baselines.values()))
+        baselines = scoring.baselines(results)
+        self.entrants = [*results.methods, *baselines]
+        self._averager = Averager(results, scoring, list(baselines.values()))
+        self._overall_means: dict[str, Means] = {}
+        self._overall_leads: dict[int, list[Lead | None]] = {}
         asked = [scoring.metric(name) for name in metrics]
         shown = asked + [
             metric for metric in map(scoring.metric, usual) if self.cells_with(metric, self.overall)
@@ -110,8 +108,13 @@ class Standings:
         return shared, [[word for word in each if word not in shared] or each for each in words]
 
     @cached_property
+    def flags(self) -> dict[str, list[str]]:
+        """For each method that beat a control or the floor beyond luck, sentences that say so."""
+        return flags(self._whole, self.scoring)
+
+    @cached_property
     def order(self) -> list[int]:
-        """The methods' columns, best first, and then the baselines'."""
+        """The methods' columns, best first and flagged ones last, and then the baselines'."""
         count = len(self.results.methods)
         return [
             *sorted(range(count), key=self._merit.__getitem__),
@@ -119,57 +122,114 @@ class Standings:
         ]
 
     def place(self, column: int) -> int | None:
-        """Equal methods share a place; a baseline has none."""
-        if column >= len(self._merit):
+        """Equal methods share a place. A baseline has none, and nor has a flagged method."""
+        if column >= len(self._merit) or self.entrants[column] in self.flags:
             return None
         return 1 + sum(merit < self._merit[column] for merit in self._merit)
 
+    @cached_property
+    def placed(self) -> list[int]:
+        """The columns of the methods that have a place, best first."""
+        return [i for i in self.order[: len(self._merit)] if self.entrants[i] not in self.flags]
+
+    @cached_property
+    def controls(self) -> set[str]:
+        """The cells in which nothing can beat chance."""
+        if not self.scoring.controls:
+            return set()
+        marks = self.scoring.controls(self._averager.columns)
+        return {cell for cell, members in self._averager.members.items() if marks[members].all()}
+
     def cells_with(self, metric: Metric, group: Group) -> list[str]:
-        """The group's cells in which the metric has a meaning."""
-        defined = self._evaluated(metric)[1]
-        return [cell for cell in group.cells if defined[self.results.cells[cell][0]]]
+        """The group's cells in which the metric has a meaning; controls only if no others are."""
+        defined = self._averager.evaluated(metric).cells
+        cells = [cell for cell in group.cells if cell in defined]
+        return [cell for cell in cells if cell not in self.controls] or cells
 
     def values(self, metric: Metric) -> NDArray[Any]:
         """Problems × entrants."""
-        return self._evaluated(metric)[0]
+        return self._averager.evaluated(metric).values[:, : len(self.entrants)]
 
     def estimates(self, metric: Metric, group: Group, *, intervals: bool = True) -> list[Estimate]:
-        """For each entrant, over the group's cells in which the metric has a meaning."""
-        means, shifts = self._means(metric, group, intervals)
-        if means is None:
+        """For each entrant, over `cells_with` the metric. Baselines have no interval."""
+        if (means := self._means(metric, group, intervals)) is None:
             return [Estimate(None)] * len(self.entrants)
         fields = np.array([means.value, *means.interval(), means.sd])
-        marks: Any = np.zeros(len(self.entrants), dtype=bool)
-        if metric.at_least:
-            marks = metric.at_least(self._column)[group.problems].any(axis=0)
-        return [
-            Estimate(*(_number(field, shift) for field in column), at_least=mark)  # type: ignore[misc]
-            for column, shift, mark in zip(fields.T.tolist(), shifts, marks.tolist(), strict=True)
-        ]
+        fields[1:3, len(self.results.methods) :] = np.nan
+        capped, estimates = self._capped(metric, group), []
+        for column, shift in enumerate(means.shifts):
+            value, low, high, sd = (_number(field, shift) for field in fields[:, column].tolist())
+            withheld = ""
+            if intervals and column < len(self.results.methods) and value is not None:
+                withheld = means.withheld or "a value is infinite" * (low is None or high is None)
+            low, high = (None, None) if withheld else (low, high)
+            estimates.append(Estimate(value, low, high, sd, capped[column], withheld))
+        return estimates
 
     def failures(self, group: Group, statuses: Sequence[str] = FAILURES) -> list[int]:
         """For each method."""
         return np.isin(self.results.column("status")[group.problems], statuses).sum(0).tolist()
 
+    def leads(
+        self, over: int, group: Group, metric: Metric | None = None, *, tests: int = 1
+    ) -> list[Lead | None]:
+        """Each entrant's lead over the one in column `over`; None without two finite values.
+
+        The metric is by default the first. `tests` is the number of such comparisons that share
+        the 5% chance of an error.
+        """
+        metric = metric or self.metrics[0]
+        means = self._means(metric, group, True)
+        if means is None or any(means.shifts[: len(self.results.methods)]):
+            return [None] * len(self.entrants)
+        hidden = np.zeros((2, len(self.entrants)))
+        if any(self._capped(metric, group)):
+            hidden = self._averager.hidden(metric, self.cells_with(metric, group), over)
+        return leads_over(over, means, hidden, metric.higher_is_better, tests)
+
     def lead(self, column: int, other: int) -> Lead | None:
-        """In the metric that orders the leaderboard; None if either has no finite value."""
-        means, shifts = self._headline
-        if means is None or any(shifts) or not np.isfinite(means.value[[column, other]]).all():
-            return None
-        sign = np.zeros((len(self.entrants), 1))
-        sign[[column, other], 0] = (1, -1) if self.metrics[0].higher_is_better else (-1, 1)
-        used = [column, other]
-        replicates = None if means.replicates is None else means.replicates[:, used] @ sign[used]
-        gap = Means(means.value[used] @ sign[used], np.zeros(1), replicates)
-        low, high = gap.interval()[:, 0].tolist()
-        return Lead(float(gap.value[0]), _number(low), _number(high))
+        """Overall, in the metric that orders the leaderboard."""
+        if other not in self._overall_leads:
+            self._overall_leads[other] = self.leads(other, self.overall)
+        return self._overall_leads[other][column]
+
+    def beaten_by(self, column: int) -> list[int]:
+        """The placed methods over which this one has a significant lead."""
+        leads = {other: self.lead(other, column) for other in self.placed}
+        return [i for i, lead in leads.items() if lead and lead.significant and lead.value < 0]
 
     @cached_property
-    def _headline(self) -> tuple[Means | None, list[int]]:
-        return self._means(self.metrics[0], self.overall, True)
+    def winner(self) -> int | None:
+        """The first method, if it has a significant lead over every other that has a place."""
+        first, *others = self.placed or [0]
+        return first if others and self.beaten_by(first) == others else None
 
     @cached_property
-    def _merit(self) -> list[tuple[tuple[bool, float], ...]]:
+    def mean_ranks(self) -> dict[int, float]:
+        """Each placed method's place by the first metric in a cell, averaged over the cells."""
+        metric, ranks = self.metrics[0], []
+        for cell in self.cells_with(metric, self.overall):
+            means = self._averager.means(metric, [cell], intervals=False)
+            own = np.ldexp(means.value, np.minimum(means.shifts, 600))[self.placed]
+            costs = np.nan_to_num(-own if metric.higher_is_better else own, nan=np.inf)
+            ordered = np.sort(costs)
+            ranks.append(
+                (ordered.searchsorted(costs) + ordered.searchsorted(costs, "right") + 1) / 2
+            )
+        return dict(zip(self.placed, np.mean(ranks, axis=0).tolist(), strict=True)) if ranks else {}
+
+    @cached_property
+    def fitted_once(self) -> list[str]:
+        """The methods whose intervals cannot show the luck of their own random numbers."""
+        random, once = self.results.column("random"), np.zeros(len(self.results.methods), bool)
+        for name, members in self._averager.members.items():
+            if self.scoring.gate.unit_is_fit and len(self._averager.cells[name].streams) == 1:
+                once |= random[members].any(axis=0)
+        described = zip(self.results.header.methods, once, strict=True)
+        return [method.label for method, single in described if single or method.fit == "random"]
+
+    @cached_property
+    def _merit(self) -> list[tuple[object, ...]]:
         """Lower is better, no value is worst, and the metric that is gated on breaks a tie."""
 
         def merits(metric: Metric) -> list[tuple[bool, float]]:
@@ -177,39 +237,25 @@ class Standings:
             own = self.estimates(metric, self.overall, intervals=False)[: len(self.results.methods)]
             return [(each.value is None, sign * round(each.value or 0, 12)) for each in own]
 
+        flagged = [label in self.flags for label in self.results.methods]
         gated = self.scoring.metric(self.scoring.gate.metric)
-        return list(zip(merits(self.metrics[0]), merits(gated), strict=True))
+        return list(zip(flagged, merits(self.metrics[0]), merits(gated), strict=True))
 
-    def _means(
-        self, metric: Metric, group: Group, resample: bool
-    ) -> tuple[Means | None, list[int]]:
-        """The means, each column divided by 2^shift so that floats can hold it."""
-        values, cells = self.values(metric), self.cells_with(metric, group)
-        shifts = [0] * len(self.entrants)
-        if not cells:
-            return None, shifts
-        if values.dtype == object:
-            huge, values = values[group.problems], np.zeros(values.shape)
-            for column, entries in enumerate(huge.T):
-                largest = max((int(v) for v in entries if v == v), default=0)
-                shift = shifts[column] = max(0, largest.bit_length() - 400)
-                scaled = [int(v) / 2**shift if shift and v == v else v for v in entries]
-                values[group.problems, column] = scaled
-        means = self.bootstrap.means(values, cells, resample=resample)
-        if metric.root:
-            replicates = None if means.replicates is None else np.sqrt(means.replicates)
-            sd = self.bootstrap.means(np.sqrt(values), cells, resample=False).sd
-            means = Means(np.sqrt(means.value), sd, replicates)
-        return means, shifts
+    def _capped(self, metric: Metric, group: Group) -> list[bool]:
+        """For each entrant, whether its figure is only a lower bound."""
+        if (marks := self._averager.evaluated(metric).at_least) is None:
+            return [False] * len(self.entrants)
+        members = [self._averager.members[cell] for cell in self.cells_with(metric, group)]
+        return list(map(bool, marks[np.concatenate(members), : len(self.entrants)].any(axis=0)))
 
-    def _evaluated(self, metric: Metric) -> tuple[NDArray[Any], NDArray[np.bool_]]:
-        """The values, and the problems on which some method has one."""
-        if metric.name not in self._values:
-            with np.errstate(all="ignore"):
-                values = metric.values(self._column)
-            own = values[:, : len(self.results.methods)]
-            self._values[metric.name] = values, (own == own).any(axis=1)
-        return self._values[metric.name]
+    def _means(self, metric: Metric, group: Group, intervals: bool) -> Means | None:
+        if not (cells := self.cells_with(metric, group)):
+            return None
+        if not intervals or group is not self.overall:
+            return self._averager.means(metric, cells, intervals=intervals)
+        if metric.name not in self._overall_means:
+            self._overall_means[metric.name] = self._averager.means(metric, cells, intervals=True)
+        return self._overall_means[metric.name]
 
 
 def _number(value: float, shift: int = 0) -> Any:

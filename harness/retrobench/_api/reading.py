@@ -9,7 +9,8 @@ from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError
 from retrobench._render.comparison import Verdict
 from retrobench._render.leaderboard import Leaderboard, Spread
-from retrobench._results.merge import merge
+from retrobench._results.pool import pool
+from retrobench._results.results import Results
 from retrobench._tracks.track import track_named
 
 
@@ -21,20 +22,37 @@ def leaderboard(
     only: str | Iterable[str] = (),
     spread: Spread = "ci",
 ) -> Leaderboard:
-    """The leaderboard of one or more results, merged.
+    """The leaderboard of one or more results of a suite.
 
-    The first `metric` orders it and is shown for each group of `by` ("none" for no groups).
-    `where` keeps the cells whose key has the given value, or one of the given values.
+    Args:
+        *results: Results or their files. Those of one seed are merged, and seeds are pooled.
+        metric: Metrics to show. The first orders the methods, and is shown for each group.
+        by: The keys to group the cells by, `"cell"` for each alone, or `"none"` for no groups.
+        where: For some keys, the value or values that a cell must have in order to be kept.
+        only: The methods to keep.
+        spread: `"ci"` for 95% intervals, or `"sd"` for standard deviations.
     """
-    if not results:
+    parts = [load(source) for source in results]
+    return Leaderboard(standings_of(parts, metric=metric, by=by, where=where, only=only), spread)
+
+
+def standings_of(
+    parts: Sequence[Results],
+    *,
+    metric: str | Iterable[str] = (),
+    by: str | Iterable[str] | None = None,
+    where: Mapping[str, object] | None = None,
+    only: str | Iterable[str] = (),
+) -> Standings:
+    """The numbers behind `leaderboard`, which has the same parameters."""
+    if not parts:
         raise InputError("a leaderboard needs results")
-    merged = merge([load(source) for source in results])
-    scoring = track_named(merged.track).scoring
+    whole = pool(parts, names(only))
+    scoring = track_named(whole.track).scoring
     conditions: dict[str, Sequence[object]] = {k: listed(v) for k, v in (where or {}).items()}
     scoring.check_keys(list(conditions))
     keys = None if by is None else [key for key in names(by) if key != "none"]
-    chosen = merged.select(conditions, names(only))
-    return Leaderboard(Standings(chosen, scoring, names(metric), keys), spread)
+    return Standings(whole.select(conditions), scoring, names(metric), keys, whole)
 
 
 def compare(
@@ -46,8 +64,12 @@ def compare(
 ) -> Verdict:
     """What changed for each method and cell; `regressions` is empty if nothing got worse.
 
-    `tolerance` is in bits of mean log2 rank, or a share of the old horizon. `only` judges just
-    these of the old methods.
+    Args:
+        old: The baseline's results, or their file.
+        new: The results to judge, of the same suite and seed.
+        tolerance: The loss that a cell may show, in bits of mean log2 rank or as a share of the
+            old horizon. By default it is 0.05 bits or 2%.
+        only: Which of the old methods to judge.
     """
     before, after = load(old), load(new)
     if kept := names(only):

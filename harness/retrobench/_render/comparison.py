@@ -5,19 +5,32 @@ from dataclasses import asdict
 from typing import Any
 from xml.etree import ElementTree
 
-from retrobench._analysis.comparison import Change, Comparison
+from retrobench._analysis.comparison import Comparison
+from retrobench._analysis.judging import Change
 from retrobench._errors import one_line
 from retrobench._render.printable import Printable
 from retrobench._table import Table, number_text
 
-_SECTIONS = {"regression": "Regressions", "improvement": "Improvements", "new": "New"}
+_SECTIONS = {
+    "regression": "Regressions",
+    "undecided": "Undecided",
+    "improvement": "Improvements",
+    "new": "New",
+}
 
 
 class Verdict(Printable):
-    """The outcome of `compare`."""
+    """The outcome of `compare`.
+
+    Attributes:
+        changes: What became of each method in each cell.
+        regressions: The changes that fail the gate.
+        undecided: The losses of random methods for which luck could not be ruled out or in.
+    """
 
     def __init__(self, comparison: Comparison) -> None:
         self._comparison = comparison
+        self.undecided: list[Change] = comparison.undecided
         self.changes: list[Change] = comparison.changes
         self.regressions: list[Change] = comparison.regressions
 
@@ -27,11 +40,15 @@ class Verdict(Printable):
         tolerance = f"{comparison.tolerance:{'.1%' if comparison.relative else 'g'}}"
         notes = [
             f"Of {len(self.changes)} method-cells, {counts['regression']} regressed, "
-            f"{counts['improvement']} improved, {counts['unchanged']} held and {counts['new']} are "
-            f"new. The metric is mean {comparison.metric}, with a tolerance of {tolerance}.",
+            + f"{len(self.undecided)} could not be judged, " * bool(self.undecided)
+            + f"{counts['improvement']} improved, {counts['unchanged']} held and {counts['new']} "
+            f"are new. The metric is mean {comparison.metric}, with a tolerance of {tolerance}.",
             *(f"Changed: {change}" for change in comparison.environment),
         ]
-        tables = [Table("FAIL" if self.regressions else "PASS: no regression", [], [], 0, notes)]
+        title = "PASS: no regression"
+        if self.undecided:
+            title = "UNDECIDED: a method with random numbers got worse, and that may be luck"
+        tables = [Table("FAIL" if self.regressions else title, [], [], 0, notes)]
         for verdict, title in _SECTIONS.items():
             if changes := [change for change in self.changes if change.verdict == verdict]:
                 rows = [[change.method, change.cell, _account(change)] for change in changes]
@@ -44,18 +61,20 @@ class Verdict(Printable):
     def junit(self) -> str:
         """A test case for each method and cell."""
         counts = {"tests": str(len(self.changes)), "failures": str(len(self.regressions))}
+        counts["skipped"] = str(len(self.undecided))
         root = ElementTree.Element("testsuites", counts)
         suite = ElementTree.SubElement(root, "testsuite", counts, name="retrobench", errors="0")
         for change in self.changes:
             names = {"classname": one_line(change.method), "name": one_line(change.cell)}
             case = ElementTree.SubElement(suite, "testcase", names)
-            if change.verdict == "regression":
-                ElementTree.SubElement(case, "failure", message=one_line(_account(change)))
+            if tag := {"regression": "failure", "undecided": "skipped"}.get(change.verdict):
+                ElementTree.SubElement(case, tag, message=one_line(_account(change)))
         ElementTree.indent(root)
         return ElementTree.tostring(root, "utf-8", xml_declaration=True).decode() + "\n"
 
     def _document(self) -> object:
-        return {"regressed": bool(self.regressions), **asdict(self._comparison)}
+        outcome = {"regressed": bool(self.regressions), "undecided": bool(self.undecided)}
+        return outcome | asdict(self._comparison)
 
 
 def _account(change: Change) -> str:

@@ -36,7 +36,7 @@ def leaderboard(
     ] = "ci",
     format: Format = "terminal",
 ) -> None:
-    """Print the leaderboard of one or more results files."""
+    """Print the leaderboard of one or more results files, at one seed or several."""
     board = retrobench.leaderboard(
         *results,
         metric=metric or [],
@@ -62,6 +62,9 @@ def compare(
     format: Format = "terminal",
     junit: Annotated[Path | None, Option(metavar="FILE", help="Also write JUnit XML.")] = None,
     force: Force = False,
+    strict: Annotated[
+        bool, Option("--strict", help="Exit 1 also on a loss that is left undecided.")
+    ] = False,
 ) -> None:
     """Compare two runs; exit 1 on a regression."""
     if junit:
@@ -71,5 +74,5 @@ def compare(
         with replacing(junit) as stream:
             stream.write(verdict.junit().encode())
     show(verdict.render(format))
-    if verdict.regressions:
+    if verdict.regressions or (strict and verdict.undecided):
         sys.exit(Exit.CHECK_FAILED)

@@ -11,7 +11,7 @@ from retrobench._contract.series import Series
 from retrobench._errors import InputError
 from retrobench._maps.dynamics import Floats
 from retrobench._seeds import generator
-from retrobench._tracks.forecast.session import _forecasts
+from retrobench._tracks.forecast.session import forecasts_by
 
 RELIABILITY = 0.9
 """The share of the back-test's forecasts that must still be right at a trusted step."""
@@ -60,7 +60,7 @@ def outlook_of(
         return method
 
     whole = np.tile(series.values[-1], (steps, 1))
-    whole[:, varying] = _forecasts(fitted(len(values)), values, np.array([len(values)]), steps)[0]
+    whole[:, varying] = forecasts_by(fitted(len(values)), values, np.array([len(values)]), steps)[0]
     if len(values) < SHORTEST_TESTED:
         return Outlook(whole, None)
     held_back = min(int(_HELD_BACK * len(values)), max(_ENOUGH_HELD_BACK, 4 * steps))
@@ -84,7 +84,7 @@ def _back_test(
     # Evenly spread origins could all fall at one phase of a season.
     shifts = generator("origins").random(count) * (held_back - steps) / count
     origins = np.unique((spread + shifts).astype(np.intp))
-    forecasts = _forecasts(method, values, np.r_[origins, len(values)], steps)
+    forecasts = forecasts_by(method, values, np.r_[origins, len(values)], steps)
     truth = values[origins[:, None] + np.arange(steps)]
     with np.errstate(all="ignore"):
         errors = np.nan_to_num(abs(forecasts[:-1] - truth), nan=np.inf, posinf=np.inf)

@@ -204,5 +204,7 @@ def _entries(question: Question, index: int, protocol: str) -> Iterator[Entry]:
             "steps": question.steps,
             "symbols": len(question.taught.series.alphabet or ()) or None,
             "magnitude": question.magnitude,
+            "control": question.tested.series.control and bool(question.tested.series.alphabet),
+            "periodic": question.tested.is_periodic,
         }
         yield Entry(index, position, row)

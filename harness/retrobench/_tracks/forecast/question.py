@@ -16,6 +16,8 @@ from retrobench._seeds import digest, generator
 
 SHORTEST_HISTORY = 16
 """No forecaster is asked to go on from fewer samples than this."""
+_PERIOD_PROBES = 64
+"""A period must fit so many of the last samples before it is tried on all of them."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,16 @@ class Record:
         if exponent is None and series.dynamics:
             exponent = round(float(lyapunov_spectrum(series.dynamics, series.values)[0]), 9)
         return float(exponent) if exponent and 0 < exponent < np.inf else None
+
+    @cached_property
+    def is_periodic(self) -> bool:
+        """Whether the second half repeats itself, up to rounding, at least twice."""
+        values = self.series.values[len(self.series.values) // 2 :]
+        slack = 1e-9 * np.ptp(self.series.values, axis=0)
+        periods = np.arange(1, len(values) // 2)
+        for back in range(1, min(_PERIOD_PROBES, len(values) // 2)):
+            periods = periods[(abs(values[-back - periods] - values[-back]) <= slack).all(axis=1)]
+        return any((abs(values[p:] - values[:-p]) <= slack).all() for p in periods[:_PERIOD_PROBES])
 
     @cached_property
     def exact_digest(self) -> str:

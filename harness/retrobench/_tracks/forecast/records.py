@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any, ClassVar, Literal, Self
 
+from msgspec import Struct
+
 from retrobench._results.records import (
     Amount,
     Count,
@@ -20,6 +22,18 @@ _PROCESSOR_SPREAD = 0.05
 """The share by which two processors' mean horizons in a cell may differ and still agree."""
 
 
+class Scale(Struct, frozen=True, array_like=True):
+    """All that a reader needs to know of a plugin's metric, without the plugin."""
+
+    higher_is_better: bool
+    least: float | None
+    greatest: float | None
+
+    def admits(self, value: float | None) -> bool:
+        ends = [end for end in (self.least, value, self.greatest) if end is not None]
+        return ends == sorted(ends)
+
+
 class ForecastProblem(ProblemRecord, kw_only=True):
     series: str
     noise: Amount
@@ -32,8 +46,26 @@ class ForecastProblem(ProblemRecord, kw_only=True):
     reference: Count | None
     magnitude: str | None = None
     """The size of the series' values, to which the problem's id is blind. Format 1 lacks it."""
+    control: bool = False
+    """Whether every symbol is equally likely, whatever came before."""
+    periodic: bool = False
+    """Whether the series repeats itself exactly, so that a forecast can be right for ever."""
+    scales: dict[str, Scale] = {}  # noqa: RUF012 - msgspec copies it
+    """The further metrics that were measured on this problem."""
 
-    refined_facts: ClassVar[tuple[str, ...]] = ("draw", "magnitude", "lyapunov")
+    refined_facts: ClassVar[tuple[str, ...]] = (
+        "draw",
+        "magnitude",
+        "lyapunov",
+        "control",
+        "periodic",
+        "scales",
+    )
+
+    @property
+    def fit(self) -> tuple[str, float, int]:
+        """Problems that share this may have been answered by the same fit of a forecaster."""
+        return self.series, self.noise, self.repeat
 
     @property
     def fingerprint(self) -> str:
@@ -55,6 +87,8 @@ class ForecastScore(ScoreRecord, kw_only=True):
     correct: Literal[0, 1] | None
     train_error: Amount | None
     train_correct: Literal[0, 1] | None
+    metrics: dict[str, float | None] | None = None
+    """The further metrics. None stands for the worst value that a metric can take."""
     sample: dict[str, list[float | None]] | None = None
 
     def settle(self, problem: ForecastProblem) -> str | None:
@@ -65,6 +99,9 @@ class ForecastScore(ScoreRecord, kw_only=True):
             return "'correct' does not agree with 'horizon'"
         if self.status != "ok" and (right or self.error is not None):
             return f"a row whose status is {self.status!r} cannot have a score"
+        for name, value in (self.metrics or {}).items():
+            if (scale := problem.scales.get(name)) is None or not scale.admits(value):
+                return f"the metric {name!r} is not in 'scales', or is outside its bounds"
         return None
 
     @classmethod
@@ -83,6 +120,9 @@ def score_fields(problem: ForecastProblem, outcome: Outcome, position: int) -> d
     """The track's own fields of a score. A failure or a skip is worst in every metric."""
     if outcome.status != "ok":
         wrong = 0 if problem.symbols else None
-        return dict(zip(_FIELDS, (0, 0.0, None, wrong, None, wrong), strict=True))
+        worst = dict(zip(_FIELDS, (0, 0.0, None, wrong, None, wrong), strict=True))
+        return worst | {"metrics": dict.fromkeys(problem.scales) or None}
     fields = {key: outcome.scores[key][position] for key in _FIELDS}
+    if problem.scales:
+        fields["metrics"] = {k: each[position] for k, each in outcome.scores["metrics"].items()}
     return fields if position else fields | {"sample": outcome.scores["sample"]}

@@ -1,14 +1,23 @@
 """What a forecast row says, and the metrics and baselines made of the rows."""
 
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from retrobench._analysis.scoring import SECONDS, Columns, Gate, Layout, Metric, Scoring
-from retrobench._results.results import Results, numbers
-from retrobench._tracks.forecast.records import ForecastProblem
+from retrobench._analysis.scoring import (
+    SECONDS,
+    Columns,
+    Fields,
+    Gate,
+    Layout,
+    Limit,
+    Metric,
+    Scoring,
+)
+from retrobench._results.results import Results
+from retrobench._tracks.forecast.records import ForecastProblem, ForecastScore, Scale
 
 
 def _squared(key: str) -> Callable[[Columns], NDArray[np.float64]]:
@@ -22,38 +31,134 @@ def _reached_the_end(column: Columns) -> NDArray[np.bool_]:
     return column("horizon") == column.fact("steps")
 
 
-def _baselines(results: Results[ForecastProblem]) -> dict[str, dict[str, NDArray[Any]]]:
-    chance = 1 / numbers([row.symbols for row in results.problems])
+def _baselines(results: Results[ForecastProblem]) -> dict[str, Fields]:
+    chance = 1 / results.fact("symbols")
     return {
-        "reference": {"horizon": numbers([row.reference for row in results.problems])},
+        "reference": {"horizon": results.fact("reference")},
         "chance": {"correct": chance, "train_correct": chance},
     }
+
+
+def _extremes(results: Results[ForecastProblem]) -> tuple[Fields, Fields]:
+    steps = results.fact("steps")
+    return {"horizon": steps}, {"horizon": np.zeros_like(steps)}
+
+
+def _gains_on_controls(column: Columns) -> list[NDArray[np.float64]]:
+    """What a fair bet on each next symbol pays."""
+    return [
+        np.where(column.fact("control"), column("correct") * column.fact("symbols") - 1, np.nan)
+    ]
+
+
+def _further_metrics(results: Results[ForecastProblem, ForecastScore]) -> list[Metric]:
+    scales = {name: scale for row in results.problems for name, scale in row.scales.items()}
+    return [_further_metric(name, scale) for name, scale in scales.items()]
+
+
+def _further_metric(name: str, scale: Scale) -> Metric:
+    worst = scale.least if scale.higher_is_better else scale.greatest
+    if worst is None:
+        worst = -np.inf if scale.higher_is_better else np.inf
+
+    def values(column: Columns) -> NDArray[np.float64]:
+        stored = ((row.metrics or {}).get(name, np.nan) for row in column.results.scores)
+        own = np.array([worst if value is None else value for value in stored], dtype=float)
+        return column.with_baselines(own.reshape(len(column.results.problems), -1))
+
+    bounds = (scale.least, scale.greatest)
+    meaning = "A metric that a plugin measured on each forecast."
+    return Metric(
+        name, name, values, scale.higher_is_better, "small", meaning=meaning, bounds=bounds
+    )
+
+
+def _share(name: str, title: str, key: str, meaning: str) -> Metric:
+    return Metric(
+        name, title, lambda column: column(key), True, "share", meaning=meaning, bounds=(0, 1)
+    )
+
+
+def _rmse(name: str, title: str, key: str, meaning: str) -> Metric:
+    return Metric(
+        name, title, _squared(key), style="small", root=True, meaning=meaning, bounds=(0, None)
+    )
+
+
+_MEAN_HORIZON = Metric(
+    "mean_horizon",
+    "plain mean\nhorizon",
+    lambda column: column("horizon"),
+    higher_is_better=True,
+    at_least=_reached_the_end,
+    endless=lambda column: column.fact("periodic") > 0,
+    meaning="The horizon with the plain mean over cells, which the slowest series decide.",
+)
+_METRICS = (
+    replace(
+        _MEAN_HORIZON,
+        name="horizon",
+        title="horizon",
+        step=lambda column: np.ones_like(column.fact("steps")),
+        meaning="The number of steps before a forecast's first error above the tolerance.",
+    ),
+    _MEAN_HORIZON,
+    Metric(
+        "lyapunov_times",
+        "Lyap.\ntimes",
+        lambda column: column("horizon") * column.fact("lyapunov"),
+        higher_is_better=True,
+        at_least=lambda column: _reached_the_end(column) & (column.fact("lyapunov") > 0),
+        step=lambda column: column.fact("lyapunov"),
+        meaning="The horizon in units of the time in which a small error grows by a factor of e.",
+    ),
+    Metric(
+        "capped",
+        "capped",
+        lambda column: np.where(np.isnan(column("horizon")), np.nan, _reached_the_end(column)),
+        higher_is_better=True,
+        style="share",
+        meaning="The share of forecasts that were still right at their last step.",
+    ),
+    _share("tracked", "steps\nright", "tracked", "The share of all steps within the tolerance."),
+    _rmse("rmse", "1-step\nRMSE", "error", "The error of one step, in training ranges."),
+    _rmse("train_rmse", "training\nRMSE", "train_error", "The 1-step RMSE on the training part."),
+    _share("accuracy", "symbols\nright", "correct", "The share of next symbols that were right."),
+    _share(
+        "train_accuracy",
+        "training\naccuracy",
+        "train_correct",
+        "The share of next symbols that were right on the training part.",
+    ),
+    SECONDS,
+)
+
+
+def _layout(results: Results[ForecastProblem, ForecastScore]) -> Layout:
+    further = [metric.name for metric in _further_metrics(results)]
+    usual = ["horizon", "capped", "lyapunov_times", *further, "seconds", "rmse", "accuracy"]
+    return Layout(usual, "horizon", mean_ranks=True)
 
 
 SCORING = Scoring(
     cell_keys=("series", "noise", "protocol"),
     defaults={"noise": 0, "protocol": "closed-loop"},
-    metrics=(
-        Metric(
-            "horizon", "horizon", lambda column: column("horizon"), True, at_least=_reached_the_end
-        ),
-        Metric(
-            "lyapunov_times",
-            "Lyap.\ntimes",
-            lambda column: column("horizon") * column.fact("lyapunov"),
-            higher_is_better=True,
-            at_least=lambda column: _reached_the_end(column) & (column.fact("lyapunov") > 0),
-        ),
-        Metric("tracked", "steps\nright", lambda column: column("tracked"), True, "share"),
-        Metric("rmse", "1-step\nRMSE", _squared("error"), style="small", root=True),
-        Metric("train_rmse", "training\nRMSE", _squared("train_error"), style="small", root=True),
-        Metric("accuracy", "symbols\nright", lambda column: column("correct"), True, "share"),
-        Metric("train_accuracy", "training\naccuracy", lambda c: c("train_correct"), True, "share"),
-        SECONDS,
-    ),
+    metrics=_METRICS,
     baselines=_baselines,
-    layout=lambda _: Layout(
-        ["horizon", "lyapunov_times", "rmse", "accuracy", "seconds"], "horizon"
+    layout=_layout,
+    gate=Gate(
+        "horizon",
+        tolerance=0.02,
+        relative=True,
+        unit="fit",
+        luck=0.5,
+        unit_is_fit=True,
+        advice="`repeats = {needed}`",
     ),
-    gate=Gate("horizon", tolerance=0.02, relative=True, unit="repeat", luck=0.1, luck_weight=8),
+    extremes=_extremes,
+    # Each next symbol is a new throw, but every cell and repeat with that origin sees the same.
+    limits=[Limit("chance on a control", _gains_on_controls, unit="origin")],
+    controls=lambda column: column.fact("control") > 0,
+    within_draw="origin",
+    further_metrics=_further_metrics,
 )

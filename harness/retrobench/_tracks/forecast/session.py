@@ -62,8 +62,8 @@ class Session:
             method.fit(self._train.copy(), context)
         origins, again = np.unique(self._train_origins, return_inverse=True)
         question, first = self._question, self._question.tested_from
-        recalled = _forecasts(method, self._train, origins, 1, question.context)[again]
-        self._forecasts = _forecasts(
+        recalled = forecasts_by(method, self._train, origins, 1, question.context)[again]
+        self._forecasts = forecasts_by(
             method,
             self._observed[first:],
             question.origins - first,
@@ -131,8 +131,8 @@ class Session:
         }
 
 
-def _forecasts(
-    method: Any, observed: Floats, origins: NDArray[np.intp], steps: int, context: int | None
+def forecasts_by(
+    method: Any, observed: Floats, origins: NDArray[np.intp], steps: int, context: int | None = None
 ) -> Floats:
     forecasts = np.empty((len(origins), steps, observed.shape[1]))
     for forecast, origin in zip(forecasts, origins, strict=True):
