@@ -110,9 +110,6 @@ class Tree:
         """Leaves × (n+1) × d, forward in time."""
         return self.forest.orbits(leaves + self.first_leaf)
 
-    def paths(self, leaves: Indices) -> tuple[NDArray[np.uint8], Floats]:
-        return self.branches(leaves), self.orbits(leaves)
-
     def log_stretch(self) -> Floats:
         """ln |det| of the derivative of all n steps, for every leaf."""
         return self.forest.log_stretch()[self._span]
