@@ -188,6 +188,11 @@ def test_a_point_whose_value_belongs_to_neither_side_is_a_candidate(map, start, 
     assert located(map, [start], 2)[0].candidates.decimal() == texts
 
 
+def test_such_a_point_is_found_though_floats_miss_its_value():
+    map = stated(CIRCLE, lambda x, xp: xp.where(2 * x == 1, xp.const("0.1"), 3 * x % 1))
+    assert "0.5" in located(map, ["0.5"], 2)[0].candidates.decimal()
+
+
 def test_fractions_next_to_a_turning_point_keep_both_preimages():
     dynamics = Dynamics(stated(UNIT, shipped("tent").step))
     tiny, half = mpq(1, 2**300), mpq(1, 2)
