@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
@@ -63,9 +63,9 @@ class NumberStyle:
         )
 
     @cached_property
-    def _as_python(self) -> dict[int, str]:
+    def _as_python(self) -> dict[int, str | None]:
         marks = {"d": "e", "D": "e", self.decimal: ".", self.thousands: ""}
-        return {ord(mark): plain for mark, plain in marks.items() if mark}
+        return {ord(mark): plain or None for mark, plain in marks.items() if mark}
 
     def fits(self, cell: str) -> bool:
         return bool(self.pattern.fullmatch(cell))
@@ -74,7 +74,12 @@ class NumberStyle:
         """The number in a cell, or NaN if it holds none."""
         return float(cell.translate(self._as_python)) if self.fits(cell) else np.nan
 
-    def values(self, cells: Iterable[str]) -> Floats:
+    def values(self, cells: Sequence[str]) -> Floats:
+        text = "\n".join(cells) + "\n"
+        if re.fullmatch(f"(?:{self.pattern.pattern}\n)++", text):  # far faster than cell by cell
+            numbers = np.array(text.translate(self._as_python).split(), float)
+            if len(numbers) == len(cells):
+                return numbers
         return np.fromiter(map(self.value, cells), float)
 
     @property

@@ -33,6 +33,8 @@ _CALENDAR = {
 }
 """For each part of a date, by its name in pandas: its headings, and its least and greatest."""
 _SECONDS = {"day_of_year": 86_400, "hour": 3600, "minute": 60, "second": 1}
+_GLANCE = 1000
+"""Rows that are enough to see that a column is no clock."""
 _FEWEST_UNNAMED = 9
 """Rows that it takes to know a clock by its values alone."""
 
@@ -146,14 +148,18 @@ def _mostly_even(values: Floats) -> bool:
 def _runs_like_time(values: Floats) -> bool:
     """A column T may be a temperature. Times run one way, or are even once they are sorted."""
     known = values[np.isfinite(values)]
-    steps = np.diff(known[:1000])
-    smooth = len(steps) > 20 and not _mostly_even(np.unique(known[:1000]))
+    steps = np.diff(known[:_GLANCE])
+    smooth = len(steps) > 20 and not _mostly_even(np.unique(known[:_GLANCE]))
     if smooth and not ((steps >= 0).mean() > 0.99 or (steps <= 0).mean() > 0.99):
         return False
     return _mostly_one_way(known) or (len(known) > 8 and _mostly_even(np.sort(known)))
 
 
 def _counts_rows(column: Column, values: Floats) -> bool:
+    if column.name is None or _INDEX.fullmatch(_name(column)) is None:
+        first = values[:_GLANCE]
+        if not _mostly_one_way(first[np.isfinite(first)]):
+            return False
     known = values[np.isfinite(values)]
     if column.name is not None and _INDEX.fullmatch(_name(column)):
         if column.name == "" or _name(column).startswith("unnamed"):
@@ -173,6 +179,8 @@ def _calendar_parts(columns: Sequence[Column], rows: Rows) -> dict[str, Column]:
         if column.content not in ("numbers", "text"):
             return False
         values = column.numbers[rows]
+        if not _whole(np.nan_to_num(values[:_GLANCE])):
+            return False
         values, (_, least, greatest) = values[np.isfinite(values)], _CALENDAR[part]
         return bool(
             len(values) and _whole(values) and least <= values.min() <= values.max() <= greatest
@@ -182,7 +190,7 @@ def _calendar_parts(columns: Sequence[Column], rows: Rows) -> dict[str, Column]:
     if not parts.keys() & {"hour"}:  # "min" and "sec" alone are more likely something else
         parts = {part: c for part, c in parts.items() if part not in ("minute", "second")}
     for year, *following in (columns[start : start + 5] for start in range(min(2, len(columns)))):
-        if "month" in parts or not holds("year", year) or not following:
+        if "month" in parts or not following or not holds("year", year):
             continue
         years = year.numbers[rows]
         repeats = (np.diff(years) == 0).mean() > 0.5 if len(years) >= _FEWEST_UNNAMED else False

@@ -4,7 +4,7 @@ import io
 import itertools
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any, TextIO
 
 import numpy as np
@@ -80,8 +80,6 @@ class _Reader:
     def __init__(self, layout: Layout, separator: str, options: ReadOptions, word: str) -> None:
         self._separator, self._options, self._word = separator, options, word
         self._width = len(layout.names)
-        # One field more than the table has shows whether a line is too long.
-        self._fields = self._width + 1
         every = [Column.like(name, i, layout.cells(i)) for i, name in enumerate(layout.names)]
         self._chosen = [every[position_of(key, layout.names)] for key in options.column or ()]
         self._times = [every[position_of(key, layout.names)] for key in named_times(options)]
@@ -107,18 +105,16 @@ class _Reader:
         return clocks.might_tell_time(column, self._style.values(sample))
 
     def read(self, block: Block) -> None:
-        count = block.text.count("\n")
-        numbers: Iterable[int] = range(block.first, block.first + count)
-        frame = None
-        if not re.search("[#%`]", block.text):
-            frame = self._parsed(block.text)
-        if frame is None or len(frame) != count or not self._is_regular(frame):
-            lines = list(self._data_lines(block))
-            if not lines:
+        numbers = block.first + np.arange(block.text.count("\n"), dtype=np.int32)
+        may_have_comments = any(mark in block.text for mark in "#%`")
+        frame = None if may_have_comments else self._split(block.text, len(numbers))
+        if frame is None:
+            if not (lines := list(self._data_lines(block))):
                 return
-            numbers = [line.number for line in lines]
-            frame = self._parsed_with_care(lines)
-        self._lines.append(np.fromiter(numbers, np.int32, len(frame)))
+            numbers = np.array([line.number for line in lines], np.int32)
+            frame = self._split("\n".join(line.text for line in lines), len(lines))
+            frame = self._split_line_by_line(lines) if frame is None else frame
+        self._lines.append(numbers)
         self._empty.append(frame.isna().all(axis=1).to_numpy())
         self._last = self._last if self._empty[-1].all() else block
         check_size(sum(map(len, self._lines)) * (len(self._chosen) or 1))
@@ -136,17 +132,27 @@ class _Reader:
         chosen, times = self._chosen or None, self._times or None
         return RawTable(self._columns, chosen, times, length, lines, empty, self._word, self._text)
 
-    def _parsed(self, text: str) -> pd.DataFrame | None:
-        """With the wanted numbers parsed, and the rest as text. None if pandas cannot do that."""
-        numeric = [c.position for c in self._columns if c.content == "numbers"]
+    def _split(self, text: str, count: int) -> pd.DataFrame | None:
+        """With the wanted numbers parsed or, failing that, as text. None if a line is amiss."""
+        wanted = {column.position for column in self._columns if column.content == "numbers"}
+        for numeric in (wanted, set()):
+            frame = self._parsed(text, numeric)
+            if frame is not None and len(frame) != count:
+                break
+            if frame is not None and self._is_regular(frame):
+                return frame
+        return None
+
+    def _parsed(self, text: str, numeric: set[int]) -> pd.DataFrame | None:
         try:
             with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
                 return pd.read_csv(
-                    io.StringIO(text),
+                    io.BytesIO(text.encode()),
                     sep=r"\s+" if self._separator == " " else self._separator,
-                    names=range(self._fields),
+                    names=range(self._width + 1),  # the spare field shows a line that is too long
                     index_col=False,
-                    dtype={i: float if i in numeric else object for i in range(self._fields)},
+                    dtype={i: float if i in numeric else object for i in range(self._width)}
+                    | {self._width: float},
                     decimal=self._style.decimal,
                     skipinitialspace=True,
                     keep_default_na=False,
@@ -158,8 +164,8 @@ class _Reader:
 
     def _is_regular(self, frame: pd.DataFrame) -> bool:
         """Whether every line has the fields that it should, and every wanted number is finite."""
-        numbers = frame.select_dtypes(float).to_numpy()
-        surplus = frame.iloc[:, self._width :].notna().any(axis=None)
+        numbers = frame.iloc[:, : self._width].select_dtypes(float).to_numpy()
+        surplus = frame[self._width].notna().any()
         short = self._separator == " " and frame[self._width - 1].isna().any()
         return bool(np.isfinite(numbers).all() and not surplus and not short)
 
@@ -171,10 +177,8 @@ class _Reader:
             elif self._width == 1 and not line.is_comment:
                 yield Line(line.number, '""')
 
-    def _parsed_with_care(self, lines: list[Line]) -> pd.DataFrame:
-        frame = self._parsed("\n".join(line.text for line in lines))
-        if frame is not None and len(frame) == len(lines) and self._is_regular(frame):
-            return frame
+    def _split_line_by_line(self, lines: list[Line]) -> pd.DataFrame:
+        """Slow, but it can name a line that has too many fields or too few."""
         rows = [fields(line, self._separator) for line in lines]
         for line, row in zip(lines, rows, strict=True):
             # With blanks between the fields there is no telling which one a short line lacks.
