@@ -1,4 +1,4 @@
-"""Cases in float64, and noise past the tree."""
+"""The score of a case, cases in float64, and noise past the tree."""
 
 import math
 from fractions import Fraction
@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 
 import retrobench
-from support import example, run
+from support import example, overall, run
 
 
 def guessing(label, *guesses):
@@ -20,6 +20,23 @@ def in_a_loop(x, n):
     for _ in range(n):
         x = 4 * x * (1 - x)
     return x
+
+
+def test_score_is_0_at_chance_and_100_at_the_floor_and_a_control_counts_for_nothing():
+    def flat(problem, candidates):
+        return [0] * len(candidates)
+
+    def knows_one_depth(problem, candidates):
+        places = [len(text) for text in candidates.decimal()]
+        return places if problem.n == 4 else flat(problem, candidates)
+
+    starts = [{"use": "decimal", "places": 3, "count": 12}, {"use": "control", "count": 12}]
+    results = run([flat, knows_one_depth], map="logistic", n=[4, 8], starts=starts)
+    board = overall(retrobench.leaderboard(results, metric=["score", "bits"]))
+    scores = [board[name]["score"] for name in ("flat", "knows_one_depth", "floor", "chance")]
+    assert scores == pytest.approx([0, 50, 100, 0], abs=1e-9)
+    gap = sum(map(math.log2, range(1, 17))) / 16 - 0.5
+    assert board["knows_one_depth"]["bits"] == pytest.approx(gap / 2)
 
 
 def test_in_float64_y_is_what_a_python_loop_gives_and_the_ranker_is_told():

@@ -11,7 +11,7 @@ from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.forest import Observation
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest
-from retrobench._suite.plan import Entry, Plan
+from retrobench._suite.plan import Entry, Plan, Row
 from retrobench._suite.suite import Suite
 from retrobench._tracks.retrodiction.cases import Case
 from retrobench._tracks.retrodiction.families import Family, Start, families_from
@@ -128,7 +128,12 @@ def _questions(
                 named = (cell["cell"], start.draw, target.key, question.identity)
                 if (problem := digest(SCORING_VERSION, *named, length=16)) in entries:
                     raise InputError(f"it repeats a problem of the cell {cell['cell']!r}")
-                row = {"problem": problem, "question": question.identity[:16], "draw": start.draw}
+                row: Row = {
+                    "problem": problem,
+                    "question": question.identity[:16],
+                    "draw": start.draw,
+                    "control": start.pick is not None,
+                }
                 entries[problem] = Entry(index, len(question.targets), row | cell)
                 question.targets.append(target)
     return questions, list(entries.values())

@@ -34,6 +34,8 @@ class RetrodictionProblem(ProblemRecord, kw_only=True):
     branches: Positive
     start: str
     start_values: list[float | None]
+    control: bool = False
+    """Whether the start was drawn evenly from the candidates, so that nothing can beat chance."""
     distance: Amount
     m: Positive
     floor_lo: Positive | None = None
@@ -44,6 +46,7 @@ class RetrodictionProblem(ProblemRecord, kw_only=True):
 
     refined_facts: ClassVar[tuple[str, ...]] = (
         "draw",
+        "control",
         "floor_lo",
         "floor_hi",
         "floor",
