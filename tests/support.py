@@ -1,6 +1,8 @@
 """Small suites, and results made up for the analysis to read."""
 
+import os
 import subprocess
+import sys
 import zlib
 from pathlib import Path
 
@@ -39,6 +41,16 @@ def git(*arguments, cwd=None):
     settings = ["user.name=test", "user.email=test@example.org", "commit.gpgsign=false"]
     command = ["git", *(word for each in settings for word in ("-c", each)), *arguments]
     return subprocess.check_output(command, cwd=cwd, text=True).strip()
+
+
+def installed(package):
+    """An environment in which pip has installed the package, with no network."""
+    site = Path("site").resolve()
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *offline, "--target", site, package], check=True
+    )
+    return os.environ | {"PYTHONPATH": str(site)}
 
 
 def example(map, n, start, **case):

@@ -64,3 +64,11 @@ from ._tracks.retrodiction.inference.likelihood import (
     Likelihood as Likelihood,
     Verdicts as Verdicts,
 )
+from ._api.verifying import Evidence as Evidence, Verification as Verification, verify as verify
+from ._api.checking import Conformance as Conformance
+from ._render.leaderboard import Leaderboard as Leaderboard
+from ._render.comparison import Verdict as Verdict
+from ._render.printable import Printable as Printable
+from ._analysis.judging import Change as Change
+from ._results.header import Header as Header
+from ._results.records import ProblemRecord as ProblemRecord, ScoreRecord as ScoreRecord

@@ -10,17 +10,7 @@ import pytest
 
 import retrobench
 from retrobench._scaffold import source
-from support import ROOT, git
-
-
-def installed(package):
-    """An environment in which pip has installed the package, with no network."""
-    site = Path("site").resolve()
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", *offline, "--target", site, package], check=True
-    )
-    return os.environ | {"PYTHONPATH": str(site)}
+from support import ROOT, git, installed
 
 
 def test_the_example_package_is_found_by_its_entry_point(cli):

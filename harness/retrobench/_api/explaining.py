@@ -11,7 +11,7 @@ import numpy as np
 
 from retrobench._analysis.scoring import Columns
 from retrobench._api.arguments import PluginFiles, listed
-from retrobench._api.replaying import document_of
+from retrobench._api.replaying import document_of, with_hint
 from retrobench._api.running import planned
 from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError, unknown
@@ -57,13 +57,8 @@ def explain(
     chosen = _chosen(loaded, track_named(loaded.track), column, worst, problem)
     use = loaded.header.methods[column].use | ({} if isinstance(method, str) else {"use": method})
     with registry.with_files(listed(plugins)):
-        try:
+        with with_hint(run):
             track, suite, plan = planned(document_of(run, [use | {"label": label}]))
-        except InputError as error:
-            hint = "".join(f" --plugin {file}" for file in run.plugins)
-            raise InputError(
-                f"{error}; the run had{hint}" if hint and not plugins else str(error)
-            ) from None
         entries = {entry.row["problem"]: entry for entry in plan.problems}
         if gone := [problem.problem for problem, _ in chosen if problem.problem not in entries]:
             raise InputError(

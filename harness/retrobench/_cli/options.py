@@ -16,6 +16,8 @@ Plugins = Annotated[
 Force = Annotated[
     bool, Option("--force", help="Replace a file even if retrobench did not write it.")
 ]
+Jobs = Annotated[int | None, Option(help="Workers. [default: as cores and memory allow]")]
+Timeout = Annotated[float | None, Option(metavar="SECONDS", help="The limit for one call.")]
 Only = Annotated[list[str] | None, Option(metavar="A,B", help="Keep just these methods.")]
 ResultsFiles = Annotated[list[Path], Argument(metavar="RESULTS...", help="Results files.")]
 

@@ -48,8 +48,8 @@ def execute(suite: Suite, plan: Plan, resources: Resources) -> Answers:
             return ledger.answers()
         try:
             with (
-                _lanes(suite, plan, resources, calls - reused) as lanes,
-                progress_bar(suite.name, calls - reused, resources.progress) as advance,
+                _lanes(suite, plan, resources, calls - reused or len(plan.questions)) as lanes,
+                progress_bar(suite.name, calls - reused, resources.progress and calls > reused) as advance,
             ):
                 contenders = [Contender(spec, suite.seed) for spec in suite.methods]
                 schedule = Schedule(plan, contenders, ledger, timeout, len(lanes))
@@ -76,7 +76,7 @@ def _lanes(suite: Suite, plan: Plan, resources: Resources, calls: int) -> Iterat
     else:
         from retrobench._run.capacity import default_jobs
 
-        jobs = min(resources.jobs or default_jobs(plan.questions), max(calls, 1))
+        jobs = min(resources.jobs or default_jobs(plan.questions), calls)
         yield [LocalLane(workplace) for _ in range(jobs)]
 
 

@@ -71,7 +71,7 @@ class Question(Protocol):
 
 
 class Training(Protocol):
-    """What a method that learns is fitted on, once a run."""
+    """What a method that learns is fitted on. All its answers in a run come from one fit."""
 
     @property
     def key(self) -> str: ...

@@ -1,4 +1,4 @@
-"""Running a suite, and replaying its problems."""
+"""Running a suite, and running it again to explain or verify its results."""
 
 import sys
 from collections import defaultdict
@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import retrobench
 from retrobench._cli.console import Exit, log, plugins_silenced, show
-from retrobench._cli.options import Force, Format, Only, Plugins
+from retrobench._cli.options import Force, Format, Jobs, Timeout, Only, Plugins
 from retrobench._errors import one_line
 from retrobench._files import check_writable, unused_path
 
@@ -33,12 +33,8 @@ def run(
     only: Only = None,
     plugins: Plugins = None,
     seed: Annotated[int | None, Option(help="Instead of the suite's.")] = None,
-    jobs: Annotated[
-        int | None, Option(help="Workers. [default: as cores and memory allow]")
-    ] = None,
-    timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="The limit for one call.")
-    ] = None,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
     cache_dir: Annotated[
         Path | None, Option(metavar="DIR", help="[default: .retrobench-cache]")
     ] = None,
@@ -81,8 +77,9 @@ def run(
         out = out or unused_path(_RESULTS, results.name, ".jsonl")
         retrobench.save(results, out, force=force)
     finally:
-        show(retrobench.leaderboard(results).render(format))
-    log.info("saved %s", out)
+        board = retrobench.leaderboard(results)
+        show(board.brief() if format == "terminal" else board.render(format))
+    log.info("saved %s; `retrobench leaderboard %s --by cell` shows each cell", out, out)
     if results.failed:
         _report_failures(results, traceback)
         sys.exit(Exit.METHOD_FAILED)
@@ -118,3 +115,34 @@ def explain(
         results, method, worst=worst, problem=problem, plugins=plugins or [], catch=True
     )
     show(explained.render(format))
+
+
+@app.command()
+def verify(
+    results: Annotated[Path, Argument(help="A results file.")],
+    plugins: Plugins = None,
+    suite: Annotated[
+        str | None, Option(help="What they must be results of. [default: the suite of their name]")
+    ] = None,
+    sample: Annotated[float, Option(metavar="SHARE", help="Of the questions to replay.")] = 0.25,
+    record: Annotated[
+        bool, Option("--record", help="If they pass, leave a record beside them for `site`.")
+    ] = False,
+    jobs: Jobs = None,
+    timeout: Timeout = None,
+    format: Format = "terminal",
+) -> None:
+    """Check somebody's results by running them again; exit 1 if they do not hold."""
+    with plugins_silenced():
+        verification = retrobench.verify(
+            results,
+            plugins=plugins or [],
+            suite=suite,
+            sample=sample,
+            record=record,
+            jobs=jobs,
+            timeout=timeout,
+        )
+    show(verification.render(format))
+    if verification.failures:
+        sys.exit(Exit.CHECK_FAILED)
