@@ -1,7 +1,8 @@
 """The public names. Everything else in this package is private."""
 
+from ._analysis.judging import Change as Change
 from ._api.building import catalogue as catalogue, examples as examples
-from ._api.checking import check as check, new as new
+from ._api.checking import Conformance as Conformance, check as check, new as new
 from ._api.diagnosing import Diagnosis as Diagnosis, diagnose as diagnose
 from ._api.explaining import explain as explain
 from ._api.forecasting import Forecast as Forecast, forecast as forecast
@@ -10,6 +11,7 @@ from ._api.reporting import report as report
 from ._api.retrodicting import Retrodiction as Retrodiction, retrodict as retrodict
 from ._api.running import run as run
 from ._api.storing import load as load, save as save
+from ._api.verifying import Evidence as Evidence, Verification as Verification, verify as verify
 from ._contract.forecasters import Context as Context, Forecaster as Forecaster
 from ._contract.language import Described as Described, Language as Language
 from ._contract.parts import offers as offers
@@ -59,16 +61,13 @@ from ._plugins.hooks import hookimpl as hookimpl
 from ._plugins.parameters import OmitDefault as OmitDefault
 from ._plugins.series import series_from as series_from
 from ._plugins.spec import plugin as plugin, ranker as ranker
+from ._render.comparison import Verdict as Verdict
+from ._render.leaderboard import Leaderboard as Leaderboard
+from ._render.printable import Printable as Printable
+from ._results.header import Header as Header
+from ._results.records import ProblemRecord as ProblemRecord, ScoreRecord as ScoreRecord
 from ._results.results import Results as Results
 from ._tracks.retrodiction.inference.likelihood import (
     Likelihood as Likelihood,
     Verdicts as Verdicts,
 )
-from ._api.verifying import Evidence as Evidence, Verification as Verification, verify as verify
-from ._api.checking import Conformance as Conformance
-from ._render.leaderboard import Leaderboard as Leaderboard
-from ._render.comparison import Verdict as Verdict
-from ._render.printable import Printable as Printable
-from ._analysis.judging import Change as Change
-from ._results.header import Header as Header
-from ._results.records import ProblemRecord as ProblemRecord, ScoreRecord as ScoreRecord

@@ -73,11 +73,15 @@ def test_an_honest_run_passes_and_its_record_holds_only_for_that_file(honest):
 
 def test_ranks_that_are_edited_do_not_replay(honest, cli):
     retrobench.save(with_scores(honest, lambda problem, s: ranked(s, problem, 1)), "edited.jsonl")
-    assert "do not replay" in " ".join(cli("verify", "edited.jsonl", "--record", status=1).stdout.split())
+    assert "do not replay" in " ".join(
+        cli("verify", "edited.jsonl", "--record", status=1).stdout.split()
+    )
     assert not list(Path().glob("*.verified.json"))
 
 
-def test_a_ranker_that_memorised_the_starts_is_caught_by_the_floor_and_by_the_fresh_seed(honest, write, monkeypatch):
+def test_a_ranker_that_memorised_the_starts_is_caught_by_the_floor_and_by_the_fresh_seed(
+    honest, write, monkeypatch
+):
     options = {"plugins": write("cheats.py", CHEATS)}
     results = retrobench.run("s.toml", add="memoriser", only="memoriser", jobs=1, **options)
     assert "memoriser beats" in reasons(results, **options)["controls and floors"]
@@ -100,7 +104,9 @@ def test_edited_facts_and_an_easier_suite_under_a_known_name_are_caught(honest, 
 
 def test_what_the_file_names_is_never_imported(write):
     plugin = write("cheats.py", CHEATS + "Path('imported').touch()")
-    results = retrobench.run(write("s.toml", SUITE), add="snoop", only="snoop", plugins=plugin, jobs=1)
+    results = retrobench.run(
+        write("s.toml", SUITE), add="snoop", only="snoop", plugins=plugin, jobs=1
+    )
     Path("imported").unlink()
     with pytest.raises(retrobench.InputError, match=r"unknown ranker 'snoop'.*--plugin cheats.py"):
         retrobench.verify(results)
@@ -109,7 +115,11 @@ def test_what_the_file_names_is_never_imported(write):
 
 def test_forecasts_are_verified_and_a_small_gain_in_every_cell_is_caught():
     series = {"use": "orbit", "length": 600, "sweep": {"start": [f"0.{k}1" for k in range(10, 22)]}}
-    suite = {"track": "forecast", "methods": "analogue(lags=1, delay=1)", "cases": {"series": series, "origins": 20}}
+    suite = {
+        "track": "forecast",
+        "methods": "analogue(lags=1, delay=1)",
+        "cases": {"series": series, "origins": 20},
+    }
     results = retrobench.run(suite, jobs=1)
     assert reasons(results) == {}
 
@@ -127,9 +137,14 @@ def test_forecasts_are_verified_and_a_small_gain_in_every_cell_is_caught():
 @pytest.mark.skipif(sys.platform != "linux", reason="it runs the workflow's shell script")
 def test_the_whole_path_from_a_new_package_to_the_site(cli, write):
     cli("new", "ranker", "newcomer")
-    write("newcomer/retrobench_newcomer/tiny.toml", SUITE.replace('"uniform"', '"decimal(places=3)"'))
+    write(
+        "newcomer/retrobench_newcomer/tiny.toml", SUITE.replace('"uniform"', '"decimal(places=3)"')
+    )
     hook = Path("newcomer/retrobench_newcomer/__init__.py")
-    hook.write_text(hook.read_text() + "@retrobench.hookimpl\ndef retrobench_suites(): return {'tiny': __path__[0] + '/tiny.toml'}")
+    hook.write_text(
+        hook.read_text()
+        + "@retrobench.hookimpl\ndef retrobench_suites(): return {'tiny': __path__[0] + '/tiny.toml'}"
+    )
     env = installed(Path("newcomer").resolve())
     env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
 
@@ -146,12 +161,27 @@ def test_the_whole_path_from_a_new_package_to_the_site(cli, write):
     commit()
     submission = Path("leaderboard/tiny/newcomer.jsonl.gz")
     credit = ["--author", "<b>Me</b>", "--url", "https://example.org/newcomer"]
-    cli("run", "tiny", "--add", "newcomer", "--only", "newcomer", *credit, "--out", submission, env=env)
-    board = json.loads(cli("leaderboard", *Path().glob("leaderboard/*/*.gz"), "--format", "json").stdout)
+    cli(
+        "run",
+        "tiny",
+        "--add",
+        "newcomer",
+        "--only",
+        "newcomer",
+        *credit,
+        "--out",
+        submission,
+        env=env,
+    )
+    board = json.loads(
+        cli("leaderboard", *Path().glob("leaderboard/*/*.gz"), "--format", "json").stdout
+    )
     assert {each["method"] for each in board if each["place"]} == {"mdl", "newcomer"}
     commit()
     done = workflow()
-    assert (done.returncode, verified_methods(submission)) == (0, {"newcomer"}), done.stdout + done.stderr
+    assert (done.returncode, verified_methods(submission)) == (0, {"newcomer"}), (
+        done.stdout + done.stderr
+    )
 
     cli("site", "leaderboard", "--out", "public")
     pages = "".join(page.read_text("utf-8") for page in Path("public").rglob("*.html"))

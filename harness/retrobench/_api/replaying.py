@@ -1,9 +1,9 @@
 """From results back to the suite that made them, and whether running it again agrees."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
 import math
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,11 +11,11 @@ import numpy as np
 
 from retrobench._analysis.chance import sign_p_value
 from retrobench._analysis.scoring import Columns, Scoring
-from retrobench._results.results import Results
-from retrobench._suite.plan import Plan
 from retrobench._errors import InputError
 from retrobench._plugins import registry
 from retrobench._results.header import Run
+from retrobench._results.results import Results
+from retrobench._suite.plan import Plan
 from retrobench._suite.suite import Document
 
 _LEAST_SAMPLE = 200
@@ -60,7 +60,9 @@ def sample_of(plan: Plan, share: float, rng: np.random.Generator) -> Plan:
     return replace(
         plan,
         questions=[plan.questions[number] for number in places],
-        problems=[replace(e, question=places[e.question]) for e in plan.problems if e.question in places],
+        problems=[
+            replace(e, question=places[e.question]) for e in plan.problems if e.question in places
+        ],
     )
 
 
@@ -85,7 +87,9 @@ def rows_that_differ(claimed: Results, replayed: Results, scoring: Scoring) -> l
             causes.append(f"The rows of {label} do not replay in the cell {cells[0]!r}{more}.")
             causes += _explanations(replayed, column)
         elif sign_p_value(np.sign(drifts)) <= _FALSE_DRIFTS:
-            causes.append(f"The rows of {label} are a little better than the replay in cell after cell.")
+            causes.append(
+                f"The rows of {label} are a little better than the replay in cell after cell."
+            )
     return causes
 
 

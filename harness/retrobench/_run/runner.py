@@ -49,7 +49,9 @@ def execute(suite: Suite, plan: Plan, resources: Resources) -> Answers:
         try:
             with (
                 _lanes(suite, plan, resources, calls - reused or len(plan.questions)) as lanes,
-                progress_bar(suite.name, calls - reused, resources.progress and calls > reused) as advance,
+                progress_bar(
+                    suite.name, calls - reused, resources.progress and calls > reused
+                ) as advance,
             ):
                 contenders = [Contender(spec, suite.seed) for spec in suite.methods]
                 schedule = Schedule(plan, contenders, ledger, timeout, len(lanes))

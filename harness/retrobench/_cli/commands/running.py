@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 import retrobench
 from retrobench._cli.console import Exit, log, plugins_silenced, show
-from retrobench._cli.options import Force, Format, Jobs, Timeout, Only, Plugins
+from retrobench._cli.options import Force, Format, Jobs, Only, Plugins, Timeout
 from retrobench._errors import one_line
 from retrobench._files import check_writable, unused_path
 
