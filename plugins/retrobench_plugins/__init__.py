@@ -3,7 +3,7 @@
 from types import ModuleType
 
 from retrobench import hookimpl
-from retrobench_plugins import forecasters, maps, rankers, series, starts
+from retrobench_plugins import forecasters, maps, metrics, rankers, series, starts
 
 
 def _offered_by(package: ModuleType) -> dict[str, str]:
@@ -33,3 +33,8 @@ def retrobench_series() -> dict[str, str]:
 @hookimpl
 def retrobench_forecasters() -> dict[str, str]:
     return _offered_by(forecasters)
+
+
+@hookimpl
+def retrobench_metrics() -> dict[str, str]:
+    return _offered_by(metrics)

@@ -24,6 +24,8 @@ class Hooks:
     @_hookspec
     def retrobench_forecasters(self) -> Mapping[str, object] | None: ...
     @_hookspec
+    def retrobench_metrics(self) -> Mapping[str, object] | None: ...
+    @_hookspec
     def retrobench_suites(self) -> Mapping[str, Path | str] | None: ...
 
 
@@ -33,6 +35,7 @@ KINDS = {
     "ranker": "retrobench_rankers",
     "series": "retrobench_series",
     "forecaster": "retrobench_forecasters",
+    "metric": "retrobench_metrics",
     "suite": "retrobench_suites",
 }
 """Each kind of plugin, and its hook."""

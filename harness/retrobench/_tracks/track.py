@@ -28,6 +28,8 @@ class Track:
     schema: Schema
     scoring: Scoring
     charts: Callable[[Standings], list[Chart]]
+    further_metrics: Callable[[Plan], Sequence[str]] = lambda _: ()
+    """The names of the metrics that a plan's plugins add."""
 
 
 def track_named(name: object) -> Track:

@@ -48,3 +48,5 @@ class Case(Settings):
     """Other series to forecast, with what was learnt on `series`."""
     repeats: Annotated[Whole, Field(ge=1, le=1000)] = 1
     """Times to run it, each with other noise and other random numbers for the methods."""
+    metrics: OneOrMore[Any] | None = None
+    """Metric plugins to measure each forecast with."""

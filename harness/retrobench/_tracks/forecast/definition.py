@@ -2,7 +2,7 @@
 
 from retrobench._tracks.forecast.cases import Case
 from retrobench._tracks.forecast.charts import charts
-from retrobench._tracks.forecast.planning import SCORING_VERSION, plan
+from retrobench._tracks.forecast.planning import SCORING_VERSION, further_metrics, plan
 from retrobench._tracks.forecast.records import SCHEMA, score_fields
 from retrobench._tracks.forecast.scoring import SCORING
 from retrobench._tracks.track import Track
@@ -17,4 +17,5 @@ TRACK = Track(
     schema=SCHEMA,
     scoring=SCORING,
     charts=charts,
+    further_metrics=further_metrics,
 )

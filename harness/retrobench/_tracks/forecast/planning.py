@@ -16,7 +16,9 @@ from retrobench._seeds import digest
 from retrobench._suite.plan import Entry, Plan
 from retrobench._suite.suite import Suite
 from retrobench._tracks.forecast.cases import DEFAULT_TRAIN, Case, LyapunovTimes
+from retrobench._tracks.forecast.measuring import gauge_for
 from retrobench._tracks.forecast.question import SHORTEST_HISTORY, Question, Record
+from retrobench._tracks.forecast.records import Scale
 from retrobench._tracks.forecast.scoring import SCORING
 from retrobench._tracks.forecast.session import open_sessions
 from retrobench._validation import at
@@ -39,6 +41,7 @@ def plan(suite: Suite) -> Plan:
     questions: list[Question] = []
     entries: dict[str, Entry] = {}
     notes: dict[str, None] = {}
+    known_metrics: dict[str, str] = {}
     for index, case in enumerate(suite.cases(Case)):
         with at(f"cases[{index}]"):
             specs = suite.specs("series", "series", case.series)
@@ -49,7 +52,8 @@ def plan(suite: Suite) -> Plan:
                 tested = list(map(record, others))
             for each in taught + tested:
                 notes |= dict.fromkeys(f"{each.spec.label}: {note}" for note in each.series.notes)
-            for question, protocol in _questions(case, taught, tested):
+            metrics = _metrics(suite, case, known_metrics)
+            for question, protocol in _questions(case, taught, tested, metrics):
                 for entry in _entries(question, len(questions), protocol):
                     if entries.setdefault(entry.row["problem"], entry) is not entry:
                         raise InputError(f"it repeats a problem of the cell {entry.row['cell']!r}")
@@ -59,8 +63,33 @@ def plan(suite: Suite) -> Plan:
     return Plan(questions, list(entries.values()), open_sessions, notes=list(notes))
 
 
+def further_metrics(plan: Plan) -> list[str]:
+    """The labels of the metric plugins that apply to some problem."""
+    return list({label: None for entry in plan.problems for label in entry.row["scales"]})
+
+
+def _metrics(suite: Suite, case: Case, known: dict[str, str]) -> list[Spec]:
+    """`known` gathers the key of each label, so that a label means one thing in all cases."""
+    specs, built_in = suite.specs("metric", "metrics", case.metrics or []), SCORING.metrics
+    for spec in specs:
+        is_taken = any(metric.name == spec.label.replace("-", "_") for metric in built_in)
+        if is_taken or known.setdefault(spec.label, spec.key) != spec.key:
+            raise InputError(f"two metrics are labelled {spec.label!r}; give one another `label`")
+    return specs
+
+
+def _scales(question: Question) -> dict[str, Scale]:
+    """Tries each metric once, so that a fault in it is found before any method is blamed."""
+    with at("metrics"):
+        found = (gauge_for(spec, question.background()) for spec in question.metrics)
+        gauges = list(filter(None, found))
+        for gauge in gauges if question.repeat == 0 else ():
+            gauge.value(*question.truth()[[-1, 0]])
+    return {gauge.label: gauge.scale for gauge in gauges}
+
+
 def _questions(
-    case: Case, series: list[Record], tests: list[Record]
+    case: Case, series: list[Record], tests: list[Record], metrics: list[Spec]
 ) -> Iterator[tuple[Question, str]]:
     """Each question, with the name of its protocol."""
     periods: list[int | None] = [*case.correct_every] if case.correct_every else [None]
@@ -87,6 +116,7 @@ def _questions(
                 tested_from=int(origins[0]) - _length(train, tested),
                 context=context,
                 stated_lyapunov=case.lyapunov,
+                metrics=metrics,
             )
             yield question, _protocol(case, question, train, period)
 
@@ -193,6 +223,7 @@ def _entries(question: Question, index: int, protocol: str) -> Iterator[Entry]:
     cell, origins = " ".join(SCORING.describe(key)), question.origins.tolist()
     blocks = blocks_of(question.origins, question.steps)
     stream = digest(question.tested.trajectory, origins, blocks[-1], length=8)
+    scales = _scales(question)
     for position, origin in enumerate(origins):
         row = {
             "problem": digest(SCORING_VERSION, cell, question.identity, origin, length=16),
@@ -206,5 +237,6 @@ def _entries(question: Question, index: int, protocol: str) -> Iterator[Entry]:
             "magnitude": question.magnitude,
             "control": question.tested.series.control and bool(question.tested.series.alphabet),
             "periodic": question.tested.is_periodic,
+            "scales": scales,
         }
         yield Entry(index, position, row)

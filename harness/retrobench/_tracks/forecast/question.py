@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from retrobench._contract.metrics import Background
 from retrobench._contract.series import Series
 from retrobench._maps.dynamics import Floats
 from retrobench._maps.lyapunov import lyapunov_spectrum
@@ -85,9 +86,24 @@ class Question:
     """The same for the history that `predict` is given."""
     context: int | None = None
     stated_lyapunov: float | None = None
+    metrics: Sequence[Spec] = ()
+    keeps_forecasts: bool = False
 
     def __str__(self) -> str:
         return self.tested.spec.label
+
+    def truth(self) -> Floats:
+        """Origins × steps × d."""
+        return self.tested.series.values[self.origins[:, None] + np.arange(self.steps)]
+
+    @property
+    def lyapunov(self) -> float | None:
+        return self.stated_lyapunov or self.tested.lyapunov
+
+    def background(self) -> Background:
+        train = self.taught.series.values[: self.split].copy()
+        train.flags.writeable = False
+        return Background(train, self.steps, self.lyapunov)
 
     @cached_property
     def identity(self) -> str:
@@ -108,11 +124,13 @@ class Question:
     @property
     def key(self) -> str:
         data = (self.taught.exact_digest, self.tested.exact_digest, self.tested.spec.identity)
-        return digest(self.identity, data, self.tolerance, self.stated_lyapunov)
+        metrics = [(spec.label, spec.key) for spec in self.metrics]
+        scoring = (self.tolerance, self.stated_lyapunov, metrics, self.keeps_forecasts)
+        return digest(self.identity, data, scoring)
 
     @property
     def plugins(self) -> Sequence[Spec]:
-        return [self.taught.spec, self.tested.spec]
+        return [self.taught.spec, self.tested.spec, *self.metrics]
 
     @property
     def time_limit(self) -> float:
@@ -124,7 +142,8 @@ class Question:
 
     def allowance(self, method: Spec) -> float:
         copied = len(self.origins) * self.memory / 10
-        return 1 + copied / 5e8 + 1e-4 * len(self.origins)
+        measuring = len(self.metrics) * len(self.origins) * (0.1 + 1e-3 * self.steps)
+        return 1 + copied / 5e8 + 1e-4 * len(self.origins) + measuring
 
 
 def _rough_digest(values: Floats) -> str:

@@ -28,6 +28,7 @@ class Scale(Struct, frozen=True, array_like=True):
     higher_is_better: bool
     least: float | None
     greatest: float | None
+    is_duration: bool
 
     def admits(self, value: float | None) -> bool:
         ends = [end for end in (self.least, value, self.greatest) if end is not None]

@@ -17,7 +17,10 @@ from retrobench._analysis.scoring import (
     Scoring,
 )
 from retrobench._results.results import Results
-from retrobench._tracks.forecast.records import ForecastProblem, ForecastScore, Scale
+from retrobench._tracks.forecast.records import ForecastProblem, Scale
+
+_FURTHER = "metrics."
+"""Sets the name of a plugin's metric apart from the fields of a score."""
 
 
 def _squared(key: str) -> Callable[[Columns], NDArray[np.float64]]:
@@ -31,6 +34,10 @@ def _reached_the_end(column: Columns) -> NDArray[np.bool_]:
     return column("horizon") == column.fact("steps")
 
 
+def _is_periodic(column: Columns) -> NDArray[np.bool_]:
+    return column.fact("periodic") > 0
+
+
 def _baselines(results: Results[ForecastProblem]) -> dict[str, Fields]:
     chance = 1 / results.fact("symbols")
     return {
@@ -40,8 +47,12 @@ def _baselines(results: Results[ForecastProblem]) -> dict[str, Fields]:
 
 
 def _extremes(results: Results[ForecastProblem]) -> tuple[Fields, Fields]:
-    steps = results.fact("steps")
-    return {"horizon": steps}, {"horizon": np.zeros_like(steps)}
+    best, worst = {"horizon": results.fact("steps")}, {"horizon": 0 * results.fact("steps")}
+    for name, scale in _scales(results).items():
+        least, greatest = _bounds(results, name).T
+        ends = (greatest, least) if scale.higher_is_better else (least, greatest)
+        best[_FURTHER + name], worst[_FURTHER + name] = ends
+    return best, worst
 
 
 def _gains_on_controls(column: Columns) -> list[NDArray[np.float64]]:
@@ -51,25 +62,45 @@ def _gains_on_controls(column: Columns) -> list[NDArray[np.float64]]:
     ]
 
 
-def _further_metrics(results: Results[ForecastProblem, ForecastScore]) -> list[Metric]:
-    scales = {name: scale for row in results.problems for name, scale in row.scales.items()}
-    return [_further_metric(name, scale) for name, scale in scales.items()]
+def _scales(results: Results[ForecastProblem]) -> dict[str, Scale]:
+    return {name: scale for problem in results.problems for name, scale in problem.scales.items()}
+
+
+def _bounds(results: Results[ForecastProblem], name: str) -> NDArray[np.float64]:
+    """For each problem, the least and the greatest value of a further metric, or NaN."""
+    scales = (problem.scales.get(name) for problem in results.problems)
+    return np.array([(s.least, s.greatest) if s else (None, None) for s in scales], dtype=float)
+
+
+def _further_metrics(results: Results[ForecastProblem]) -> list[Metric]:
+    return [_further_metric(name, scale) for name, scale in _scales(results).items()]
 
 
 def _further_metric(name: str, scale: Scale) -> Metric:
-    worst = scale.least if scale.higher_is_better else scale.greatest
-    if worst is None:
-        worst = -np.inf if scale.higher_is_better else np.inf
+    """A plugin's metric, from what the rows say of it."""
 
     def values(column: Columns) -> NDArray[np.float64]:
+        worst = -np.inf if scale.higher_is_better else np.inf
         stored = ((row.metrics or {}).get(name, np.nan) for row in column.results.scores)
         own = np.array([worst if value is None else value for value in stored], dtype=float)
-        return column.with_baselines(own.reshape(len(column.results.problems), -1))
+        bounds = _bounds(column.results, name)
+        least, greatest = np.where(np.isnan(bounds), [-np.inf, np.inf], bounds).T[:, :, None]
+        own = own.reshape(len(bounds), -1).clip(least, greatest)
+        return column.with_baselines(own, _FURTHER + name)
 
-    bounds = (scale.least, scale.greatest)
+    def cap(column: Columns) -> NDArray[np.float64]:
+        return _bounds(column.results, name)[:, 1:]
+
     meaning = "A metric that a plugin measured on each forecast."
-    return Metric(
-        name, name, values, scale.higher_is_better, "small", meaning=meaning, bounds=bounds
+    metric = Metric(name, name, values, scale.higher_is_better, "small", meaning=meaning)
+    if not scale.is_duration:
+        return metric
+    return replace(
+        metric,
+        style="plain",
+        at_least=lambda column: values(column) >= cap(column),
+        endless=_is_periodic,
+        step=lambda column: cap(column) / column.fact("steps"),
     )
 
 
@@ -91,7 +122,7 @@ _MEAN_HORIZON = Metric(
     lambda column: column("horizon"),
     higher_is_better=True,
     at_least=_reached_the_end,
-    endless=lambda column: column.fact("periodic") > 0,
+    endless=_is_periodic,
     meaning="The horizon with the plain mean over cells, which the slowest series decide.",
 )
 _METRICS = (
@@ -134,9 +165,16 @@ _METRICS = (
 )
 
 
-def _layout(results: Results[ForecastProblem, ForecastScore]) -> Layout:
-    further = [metric.name for metric in _further_metrics(results)]
-    usual = ["horizon", "capped", "lyapunov_times", *further, "seconds", "rmse", "accuracy"]
+def _layout(results: Results[ForecastProblem]) -> Layout:
+    usual = [
+        "horizon",
+        "capped",
+        "lyapunov_times",
+        *_scales(results),
+        "seconds",
+        "rmse",
+        "accuracy",
+    ]
     return Layout(usual, "horizon", mean_ranks=True)
 
 

@@ -1,5 +1,6 @@
 """A forecast question in a worker: calling a forecaster strictly out of sample."""
 
+import base64
 import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -8,10 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from retrobench._clock import uncharged
-from retrobench._contract.forecasters import Context
+from retrobench._contract.forecasters import (
+    Context,
+    FittedForecaster,
+    Forecaster,
+    SelectiveForecaster,
+)
+from retrobench._contract.parts import offers
 from retrobench._maps.dynamics import Floats
 from retrobench._suite.plan import Invalid, Row, Skipped
 from retrobench._table import Table
+from retrobench._tracks.forecast.measuring import gauge_for
 from retrobench._tracks.forecast.question import SHORTEST_HISTORY, Question
 from retrobench._tracks.forecast.reference import reference_forecasts
 
@@ -28,9 +36,7 @@ class Session:
         taught = question.taught.observed(question.noise, question.repeat)
         self._train = taught[question.taught_from : question.split]
         self._observed = question.tested.observed(question.noise, question.repeat)
-        self._truth = question.tested.series.values[
-            question.origins[:, None] + np.arange(question.steps)
-        ]
+        self._truth = question.truth()
         length = len(self._train)
         first = max(SHORTEST_HISTORY, length // 4)
         self._train_origins = np.linspace(first, length - 1, len(question.origins)).astype(int)
@@ -44,21 +50,20 @@ class Session:
 
     def facts(self) -> list[Row]:
         question, series = self._question, self._question.tested.series
-        exponent = question.stated_lyapunov or question.tested.lyapunov
         reference = [None] * len(question.origins)
         if series.dynamics:
             forecasts = reference_forecasts(
                 series.dynamics, self._observed, question.origins, question.steps, question.noise
             )
             reference = self._measured(forecasts, self._truth)["horizon"].tolist()
-        return [{"lyapunov": exponent, "reference": horizon} for horizon in reference]
+        return [{"lyapunov": question.lyapunov, "reference": horizon} for horizon in reference]
 
-    def answer(self, method: Any, rng: np.random.Generator) -> dict[str, Any]:
+    def answer(self, method: Forecaster, rng: np.random.Generator) -> dict[str, Any]:
         """Every array that the method gets is a copy: a view would carry the future."""
         context = Context(rng, self._alphabet)
-        if hasattr(method, "applies") and not method.applies(context):
+        if offers(method, SelectiveForecaster) and not method.applies(context):
             raise Skipped("it does not apply to this series")
-        if hasattr(method, "fit"):
+        if offers(method, FittedForecaster):
             method.fit(self._train.copy(), context)
         origins, again = np.unique(self._train_origins, return_inverse=True)
         question, first = self._question, self._question.tested_from
@@ -74,9 +79,10 @@ class Session:
             test = self._measured(self._forecasts, self._truth)
             train = self._measured(recalled, self._train_truth)
             fields = test | {f"train_{key}": train[key] for key in ("error", "correct")}
-            return {key: _listed(values) for key, values in fields.items()} | {
-                "sample": self._sample()
-            }
+            scores: dict[str, Any] = {key: _listed(values) for key, values in fields.items()}
+            if question.keeps_forecasts:
+                scores["forecasts"] = base64.b64encode(self._forecasts.astype("<f8").data).decode()
+            return scores | {"sample": self._sample(), "metrics": self._further_metrics()}
 
     def explanation(self, position: int) -> Table:
         forecast, truth = self._forecasts[position], self._truth[position]
@@ -116,6 +122,11 @@ class Session:
             "correct": right[:, 0].astype(int) if self._alphabet else np.full(len(right), np.nan),
         }
 
+    def _further_metrics(self) -> dict[str, list[float | None]]:
+        question = self._question
+        gauges = filter(None, (gauge_for(spec, question.background()) for spec in question.metrics))
+        return {each.label: list(map(each.value, self._forecasts, self._truth)) for each in gauges}
+
     def _sample(self) -> dict[str, list[Any]]:
         """For figures: the median error at each lead, and the first column at the first origin."""
         errors = self._errors(self._forecasts, self._truth).max(axis=-1)[:, :_SAMPLE_STEPS]
@@ -132,7 +143,11 @@ class Session:
 
 
 def forecasts_by(
-    method: Any, observed: Floats, origins: NDArray[np.intp], steps: int, context: int | None = None
+    method: Forecaster,
+    observed: Floats,
+    origins: NDArray[np.intp],
+    steps: int,
+    context: int | None = None,
 ) -> Floats:
     forecasts = np.empty((len(origins), steps, observed.shape[1]))
     for forecast, origin in zip(forecasts, origins, strict=True):
