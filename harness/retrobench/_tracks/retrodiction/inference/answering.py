@@ -31,9 +31,10 @@ _DESCRIBED = 64
 """So many candidates beyond those shown are described, and checked."""
 _NAMES_CANDIDATE = 0.2
 """A description that has this share of a candidate's probability is shown in its place."""
-_STANDS_ALONE = 0.05
+_STANDS_ALONE = 0.03
 """A description that is this probable gets a row even if its candidate has a better one."""
 _NEGLIGIBLE = 1e-5
+_LARGEST_BATCH = 1024
 
 
 class NoPreimage(InputError):
@@ -101,11 +102,15 @@ class Inference:
         for arithmetic in arithmetics[: 1 + self.reading.could_be_float]:
             answer = ask(method, self._told(arithmetic), None)
             assert isinstance(answer, Searched)
-            batches = _batches(answer.guesses)
-            while len(found) < top and (batch := next(batches, None)):
+            for batch in _batches(answer.guesses):
                 new = {key: point for point in batch if (key := identity(point)) not in seen}
                 seen |= new.keys()
-                found |= {id(each): each for each in self.posterior.weigh(list(new.values()))}
+                hits = self.posterior.weigh(list(new.values()))
+                found |= {id(each): each for each in hits}
+                if len(found) >= top or (len(batch) == _LARGEST_BATCH and self.posterior.settled):
+                    break
+            if len(found) >= top:
+                break
         self.guesses_read = len(seen)
         if found:
             self._search()
@@ -124,11 +129,7 @@ class Inference:
         # A description that does not lead to y after all is no reason to favour its candidate.
         refuted = [index for index, match in named.items() if match is None]
         order = ([index for index in order if index not in refuted] + refuted)[:top]
-        if answer.log_probabilities is None:
-            self._search()
-            self._complete()
-            entries = self._entries_at(order)
-        else:
+        if answer.log_probabilities is not None:
             self.own_probabilities = True
             chances = np.exp(answer.log_probabilities)
             chances[refuted] = chances.min()
@@ -137,6 +138,10 @@ class Inference:
             for index in order:
                 if match := named.get(index):
                     entries[index] = rows.described(self._problem, match, float(chances[index]))
+            return rows.by_probability(self._problem, list(entries.values()), top)
+        self._search()
+        self._complete()
+        entries = self._entries_at(order)
         scored = [replace(entries[i], score=(i in refuted, answer.scores[i])) for i in order]
         return rows.by_score(self._problem, scored)
 
@@ -240,6 +245,6 @@ class Inference:
 def _batches(guesses: Iterator[Point]) -> Iterator[list[Point]]:
     """They start small, so that a slow searcher is not read far past its first hits."""
     for read in itertools.count():
-        if not (batch := list(itertools.islice(guesses, min(2 ** (read // 2), 1024)))):
+        if not (batch := list(itertools.islice(guesses, min(2 ** (read // 2), _LARGEST_BATCH)))):
             return
         yield batch

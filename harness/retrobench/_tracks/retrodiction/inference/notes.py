@@ -22,11 +22,11 @@ def notes(inference: Inference, ranker: str) -> list[str]:
 
 def _searched(inference: Inference, ranker: str) -> Iterator[str]:
     if inference.candidates_read:
-        yield f"{ranker} scored all {inference.candidates_read:,} candidates."
+        yield f"Candidates scored by {ranker}: all {inference.candidates_read:,}."
     if inference.own_probabilities:
         yield f"The probabilities are those that {ranker} gives the candidates."
     if inference.guesses_read:
-        yield f"{inference.guesses_read:,} different guesses of {ranker} were checked."
+        yield f"Guesses of {ranker} checked: {inference.guesses_read:,}."
     ways = defaultdict(list)
     for way in inference.posterior.ways:
         if way.tried:
@@ -35,7 +35,7 @@ def _searched(inference: Inference, ranker: str) -> Iterator[str]:
         counts = (f"{tried:,} {' and '.join(names)}" for tried, names in ways.items())
         yield f"Shortest descriptions tried: {'; '.join(counts)}."
     if traced := inference.posterior.traced:
-        yield f"Working back from y found {traced:,} start(s)."
+        yield f"Starts found by working back from y: {traced:,}."
 
 
 def _erased(inference: Inference) -> Iterator[str]:

@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 from gmpy2 import mpq
@@ -53,6 +54,9 @@ def read(domain: Domain, written: object, tolerance: float | None) -> Reading:
         parts = list(written) if isinstance(written, list | tuple | np.ndarray) else [written]
     y = _rational(domain, domain.point(parts))
     literals = [literal for part in parts for literal in _literals(part)]
+    parts = [
+        mpq(part) if isinstance(part, Fraction) else part for part in parts
+    ]  # prints any length
     literals = list(itertools.islice(itertools.cycle(literals), len(y)))
     halves = [_half_place(each) if tolerance is None else mpq(tolerance) for each in literals]
     text = ",".join(map(str, parts))
@@ -75,6 +79,8 @@ def _rational(domain: Domain, point: Point) -> tuple[Rational, ...]:
 
 def _literals(written: object) -> list[Decimal | None]:
     """The decimals in a plain real or complex number; None for a fraction or a formula."""
+    if isinstance(written, Fraction | mpq):
+        return [None]
     text = str(written).strip()
     return list(map(Decimal, re.findall(_LITERAL, text))) if _PLAIN.fullmatch(text) else [None]
 
