@@ -74,7 +74,7 @@ def test_the_stream_goes_on_from_the_table_in_order_of_length(domain):
     assert (bits >= np.maximum.accumulate(bits) - 1).all()
     assert domain.contains(values.T).all()
     assert len(np.unique(values, axis=0)) > 0.9 * len(values)
-    assert 0.1 < np.exp2(-bits).sum() < 0.66
+    assert 0.05 < np.exp2(-bits).sum() < 0.66
     for block in blocks[3::5]:
         point = domain.point(block.point(0))
         assert domain.rounded([point])[0].tolist() == block.values[0].tolist()

@@ -176,7 +176,9 @@ class Inference:
             way.ending is not Ending.BLURRED for way in posterior.ways
         )
         posterior.weigh([best.point] * untried + new, related=True)
-        unlisted = posterior.ways[0].prior * twins.unlisted_prior(posterior, self.reading.y)
+        unlisted = sum(way.prior for way in posterior.ways) * twins.unlisted_prior(
+            posterior, self.reading.y
+        )
         posterior.unlisted = max(posterior.unlisted, unlisted)
 
     def _rows_of(self, matches: Iterable[Match], top: int, least: float) -> list[Likely]:

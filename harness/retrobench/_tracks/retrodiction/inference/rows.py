@@ -66,7 +66,7 @@ class Entry:
 
 def described(problem: Problem, match: Match, probability: float) -> Entry:
     orbit = partial(_orbit, problem, match)
-    likely = Likely(point_text(match.point), True, probability, match.arithmetic, orbit)
+    likely = Likely(point_text(match.point), True, float(probability), match.arithmetic, orbit)
     return Entry(likely, match.point)
 
 
