@@ -12,8 +12,19 @@ from ._api.retrodicting import Retrodiction as Retrodiction, retrodict as retrod
 from ._api.running import run as run
 from ._api.storing import load as load, save as save
 from ._api.verifying import Evidence as Evidence, Verification as Verification, verify as verify
-from ._contract.forecasters import Context as Context, Forecaster as Forecaster
+from ._contract.forecasters import (
+    Context as Context,
+    FittedForecaster as FittedForecaster,
+    Forecaster as Forecaster,
+    SelectiveForecaster as SelectiveForecaster,
+)
 from ._contract.language import Described as Described, Language as Language
+from ._contract.metrics import (
+    Background as Background,
+    BoundedMetric as BoundedMetric,
+    Metric as Metric,
+    SelectiveMetric as SelectiveMetric,
+)
 from ._contract.parts import offers as offers
 from ._contract.rankers import (
     Describer as Describer,

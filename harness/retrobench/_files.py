@@ -20,6 +20,7 @@ _SIGNATURES = {
     "results or record": rb'\A(\xef\xbb\xbf)?\{"format": ?"retrobench( verification)?"',
     "JUnit": rb'\A<\?xml[^>]*>\s*<testsuites [^>]*>\s*<testsuite [^>]*name="retrobench"',
     "page": rb'<meta name="generator" content="retrobench">|: retrobench report</title>',
+    "forecasts": rb"(?s)\APK\x03\x04.{26}retrobench\.npy",
     "SVG": rb"<dc:title>retrobench</dc:title>",
     "PNG": rb"tEXtSoftware\0retrobench",
     "PDF": rb"/Creator \(retrobench\)",

@@ -9,6 +9,7 @@ from retrobench._api.arguments import PluginFiles, listed
 from retrobench._conformance.checks import Finding, findings
 from retrobench._conformance.maps import map_checks
 from retrobench._conformance.methods import forecaster_checks, ranker_checks
+from retrobench._conformance.metrics import metric_checks
 from retrobench._conformance.sources import series_checks, start_checks
 from retrobench._contract.kinds import REQUIRED
 from retrobench._errors import InputError, unknown
@@ -26,6 +27,7 @@ _CHECKS = {
     "ranker": ranker_checks,
     "series": series_checks,
     "forecaster": forecaster_checks,
+    "metric": metric_checks,
 }
 
 

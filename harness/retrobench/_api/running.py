@@ -24,6 +24,7 @@ from retrobench._run.cache import DEFAULT_FOLDER
 from retrobench._run.runner import Resources, execute
 from retrobench._suite.plan import Answers, Plan
 from retrobench._suite.suite import Document, Suite, SuiteSource
+from retrobench._tracks.forecast import saving
 from retrobench._tracks.track import Track, track_named
 from retrobench._validation import Settings, Whole, at, validated, within
 
@@ -54,6 +55,7 @@ def run(
     seed: int | None = None,
     plugins: PluginFiles = (),
     out: Path | str | None = None,
+    save_forecasts: Path | str | None = None,
     force: bool = False,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -75,7 +77,8 @@ def run(
         seed: A seed to use in place of the suite's.
         plugins: Python files that offer plugins which are not installed.
         out: A `.jsonl` or `.jsonl.gz` file to save the results in.
-        force: Whether `out` may replace a file that retrobench did not write.
+        save_forecasts: An `.npz` file to keep every forecast of a forecast suite in.
+        force: Whether these may replace a file that retrobench did not write.
         jobs: The number of workers. By default there is one for each core, if memory allows.
         timeout: The seconds that one call may take, in place of the usual limit.
         cache: Whether to use the cache, or the folder to keep it in.
@@ -90,6 +93,8 @@ def run(
         raise InputError("a run cannot be resumed without the cache")
     if out is not None:
         check_writable(Path(out), *file.SUFFIXES, force=force)
+    if save_forecasts is not None:
+        check_writable(Path(save_forecasts), ".npz", force=force)
     added, kept, files = listed(add), names(only), list(map(str, listed(plugins)))
     folder = DEFAULT_FOLDER if cache is True else Path(cache) if cache else None
     options = {"plugin": files, "add": added, "only": kept, "seed": seed, "timeout": timeout}
@@ -98,11 +103,16 @@ def run(
         if seed is not None:
             document = replace(document, table=document.table | {"seed": seed})
         track, resolved, plan = planned(document, added, kept)
+        if save_forecasts is not None:
+            plan = saving.keeping_forecasts(plan, len(resolved.methods))
         resources = Resources(jobs, timeout, folder, resume, scheduler, progress)
         provenance = Provenance(_command(document, options), files, author, url)
-        results = results_of(track, resolved, plan, execute(resolved, plan, resources), provenance)
+        answers = execute(resolved, plan, resources)
+        results = results_of(track, resolved, plan, answers, provenance)
     if out is not None:
         file.save(results, Path(out))
+    if save_forecasts is not None:
+        saving.save_forecasts(plan, answers, Path(save_forecasts))
     return results
 
 
@@ -114,9 +124,10 @@ def planned(
         track = track_named(document.table.get("track", "retrodiction"))
     suite = Suite.resolve(document, track.method_kind, track.keys, add, only)
     with within(document.source):
+        plan = track.plan(suite)
         with at("leaderboard"):
-            check_view(suite.view, track.scoring)
-        return track, suite, track.plan(suite)
+            check_view(suite.view, track.scoring, track.further_metrics(plan))
+        return track, suite, plan
 
 
 def results_of(

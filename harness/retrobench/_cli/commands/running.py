@@ -25,6 +25,9 @@ def run(
         Path | None,
         Option(metavar="FILE", help="A .jsonl or .jsonl.gz file. [default: a new one in results/]"),
     ] = None,
+    save_forecasts: Annotated[
+        Path | None, Option(metavar="FILE", help="Keep every forecast in this .npz file.")
+    ] = None,
     force: Force = False,
     add: Annotated[
         list[str] | None,
@@ -67,6 +70,8 @@ def run(
             plugins=plugins or [],
             jobs=jobs,
             timeout=timeout,
+            save_forecasts=save_forecasts,
+            force=force,
             cache=cache_dir or not no_cache,
             resume=resume,
             scheduler=scheduler,
