@@ -12,7 +12,7 @@ from known_series import Known, chaotic, not_chaotic
 from measuring import main
 from retrobench_plugins.series.flow import INDEX
 
-HALF, SEED = "held out", 2
+HALF, SEED = "held out", 3
 LONGEST_FOR_NOLDS = 3000
 """Its memory grows as the square of the length."""
 
@@ -23,7 +23,9 @@ def diagnosed(group):
     rows = []
     for known in GROUPS[group]():
         began = time.process_time()
-        rows.append((known, retrobench.diagnose(known.values), time.process_time() - began))
+        rows.append(
+            (known, retrobench.diagnose(known.values, missing="none"), time.process_time() - began)
+        )
     return rows
 
 

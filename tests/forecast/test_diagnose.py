@@ -122,6 +122,14 @@ def test_a_flow_that_is_sampled_very_finely():
     assert retrobench.diagnose(x).exponents[0] / 0.001 == pytest.approx(0.906, rel=0.2)
 
 
+def test_a_coordinate_that_is_flat_between_spikes():
+    def rossler(t, s):
+        return [-s[1] - s[2], s[0] + 0.2 * s[1], 0.2 + s[2] * (s[0] - 5.7)]
+
+    z = solve_ivp(rossler, (0, 900), [1, 1, 0], "DOP853", np.arange(100, 900, 0.2), rtol=1e-8).y[2]
+    assert retrobench.diagnose(z).exponents[0] / 0.2 == pytest.approx(0.0714, rel=0.3)
+
+
 def test_the_cut_in_a_map_does_not_inflate_its_exponent():
     orbit = list(itertools.accumulate(range(400), lambda x, _: 2.7 * x % 1, initial=0.3))
     assert retrobench.diagnose(orbit).exponents == pytest.approx([np.log(2.7)], rel=0.03)

@@ -53,8 +53,11 @@ class Forecast(Plottable):
         if outlook.test:
             self.errors[: len(outlook.test.errors)] = outlook.test.errors
         timeline = given.samples.timeline if given.samples else None
-        self.times = timeline.following(steps) if timeline else pd.RangeIndex(1, steps + 1)
-        self._clock = timeline.as_columns(self.times) if timeline else {"step": list(self.times)}
+        self.times: pd.Index[Any] = pd.RangeIndex(1, steps + 1)
+        self._clock: dict[str, list[object]] = {"step": list(self.times)}
+        if timeline:
+            self.times = timeline.following(steps)
+            self._clock = timeline.as_columns(self.times)
         names = given.samples.columns if given.samples else [None] * width
         unnamed = ["value"] if width == 1 else [f"x{position}" for position in range(width)]
         own = _distinct([name or other for name, other in zip(names, unnamed, strict=True)])
@@ -101,7 +104,8 @@ class Forecast(Plottable):
 
     def chart(self) -> Chart:
         panels = [self._panel(column) for column in range(min(len(self.columns), _PANELS))]
-        return Chart("forecast", f"{self.advice.partition(':')[0].rstrip('.')}\n({self._title})", "", panels)
+        trust = self.advice.partition(":")[0].rstrip(".")
+        return Chart("forecast", f"{trust} ({self._title})", "", panels)
 
     @property
     def _title(self) -> str:

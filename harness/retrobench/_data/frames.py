@@ -69,10 +69,10 @@ def _column(
         column.add_dates(pd.DatetimeIndex(dates))
     elif types.is_timedelta64_dtype(cells):
         column = Column(name, position, "times of day")
-        column.add_numbers(pd.TimedeltaIndex(cells).total_seconds().to_numpy(float))
+        column.add_numbers(np.asarray(pd.TimedeltaIndex(cells).total_seconds(), float))
     elif types.is_numeric_dtype(cells) and not types.is_complex_dtype(cells):
         column = Column(name, position, "numbers" if cells.notna().any() else "nothing")
-        column.add_numbers(cells.to_numpy(float, na_value=np.nan))
+        column.add_numbers(np.asarray(cells.to_numpy(float, na_value=np.nan), np.float64))
     else:
         texts = cells.astype("string").fillna("").str.translate(PLAIN_CHARACTERS).str.strip()
         sample = texts.iloc[:_SAMPLE].tolist()

@@ -8,10 +8,11 @@ import numpy as np
 
 from retrobench._data import clocks, missing
 from retrobench._data.cells import STYLES, WITH_A_SIGN
-from retrobench._data.clocks import Clock, Rows
+from retrobench._data.clocks import Clock
 from retrobench._data.options import ReadOptions, say
-from retrobench._data.table import Column, RawTable, check_size, check_upright, listing
-from retrobench._data.timeline import Ordering, Timeline, ordering
+from retrobench._data.ordering import Ordering, ordering
+from retrobench._data.table import Column, RawTable, Rows, check_size, check_upright, listing
+from retrobench._data.timeline import Timeline
 from retrobench._errors import InputError
 from retrobench._maps.dynamics import Floats
 

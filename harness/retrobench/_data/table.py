@@ -1,6 +1,7 @@
 """A table as it was saved, before anything is known of what its columns mean."""
 
 import difflib
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -20,6 +21,7 @@ from retrobench._errors import InputError
 from retrobench._maps.dynamics import Floats
 
 Content = Literal["numbers", "dates", "times of day", "text", "nothing"]
+Rows = slice | NDArray[np.intp]
 Cell = tuple[int, str]
 """A row of the table, from 0, and the text in it."""
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -52,6 +54,12 @@ class Column:
         if self.name:
             return repr(self.name)
         return "the index" if self.position < 0 else str(self.position)
+
+    @property
+    def words(self) -> str:
+        """The heading as words in lower case: "time s" for Time_s, TimeS or Time (s)."""
+        parted = re.sub("(?<=[a-z])(?=[A-Z])", " ", self.name or "")
+        return " ".join(re.findall(r"[^\W_]+", folded(parted)))
 
     @classmethod
     def like(cls, name: str | None, position: int, sample: Sequence[str]) -> "Column":
@@ -106,7 +114,7 @@ class Column:
             seconds = (times - pd.Timestamp("2000-01-01")).total_seconds().to_numpy(float)
             self.add_numbers(np.where(texts != "", seconds, np.nan).astype(float))
         elif self.content == "text":
-            self.add_numbers(texts.str[:3].str.lower().map(_PARTS_OF_A_YEAR).to_numpy(float))
+            self.add_numbers(np.asarray(texts.str[:3].str.lower().map(_PARTS_OF_A_YEAR), float))
         else:
             self._add_written_numbers(texts.tolist(), style, options)
 

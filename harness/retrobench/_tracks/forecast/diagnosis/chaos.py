@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from retrobench._tracks.forecast.diagnosis.embedding import Paced
+from retrobench._maps.dynamics import Floats
+from retrobench._tracks.forecast.diagnosis.embedding import Paced, without_spikes
 from retrobench._tracks.forecast.diagnosis.exponent import Estimate, largest_exponent
 from retrobench._tracks.forecast.diagnosis.surrogates import SurrogateTest, surrogate_test
 
@@ -22,11 +23,16 @@ class Verdict:
     """Why there is none."""
 
 
-def verdict_on(paced: Paced) -> Verdict:
+def verdict_on(values: Floats) -> Verdict:
+    """No column may be constant."""
+    paced = Paced.of(values)
     test = surrogate_test(paced)
     if not test.nonlinear:
         return Verdict(test, reason="the surrogate test finds no nonlinear determinism")
     estimate = largest_exponent(paced)
+    if (calmed := without_spikes(values)) is not None:
+        other = largest_exponent(Paced.of(calmed))
+        estimate = min(estimate, other, key=lambda each: each.uncertainty)
     least = estimate.exponent - estimate.uncertainty
     if least <= 0:
         return Verdict(test, reason="the exponent is not clearly above zero")

@@ -14,6 +14,8 @@ _COLUMNS = 6
 _CHANGE = 0.3
 """The delay is the lag at which the mean square change is this share of its value by chance."""
 _SAMPLES_A_DELAY = 3
+_SPIKY = 2
+"""The skewness from which a column counts as spikes."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,21 @@ def standardized(values: Floats) -> Floats:
     values = values / abs(values).max(axis=0)  # so that no square overflows
     values -= values.mean(axis=0)
     return values / values.std(axis=0)
+
+
+def without_spikes(values: Floats) -> Floats | None:
+    """The logarithm of each column that is mostly flat between spikes. None if there is none.
+
+    Any smooth and monotone function of a column has the same exponents.
+    """
+    skews = (standardized(values) ** 3).mean(axis=0)
+    spiky = abs(skews) > _SPIKY
+    if not spiky.any():
+        return None
+    upright = values * np.sign(skews)
+    heights = (upright - upright.min(axis=0))[:, spiky] / np.ptp(values, axis=0)[spiky]
+    upright[:, spiky] = np.log(heights + 1e-3)
+    return np.where(spiky, upright, values)
 
 
 def _time_scale(values: Floats) -> int:

@@ -75,7 +75,7 @@ class Measurements:
     @cached_property
     def verdict(self) -> Verdict | None:
         """What the data alone say of chaos. A series with a period or a known map needs none."""
-        return None if self.period or self.series.dynamics else verdict_on(self._paced)
+        return None if self.period or self.series.dynamics else verdict_on(self.values)
 
     @cached_property
     def exponents(self) -> list[float]:
