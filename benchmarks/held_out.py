@@ -83,7 +83,7 @@ def figures(half, methods, keep):
 
 
 def summary(records):
-    """Geometric means over the flows. One step is added before, and taken off after, so 0 counts."""
+    """Geometric means over the flows. A step is added first and taken off after, so 0 counts."""
     frame = pd.DataFrame(records)
     others = frame[~frame.method.isin(["auto", RIVAL])].sort_values("steps")
     best = others.groupby(["condition", "system"]).tail(1).assign(method="best in hindsight")

@@ -11,7 +11,7 @@ from retrobench import Context
 from retrobench_plugins import retrobench_forecasters
 
 FORECASTERS = retrobench_forecasters()
-del FORECASTERS["chronos"]  # it downloads a model, and has tests/chronos
+del FORECASTERS["chronos"]  # it downloads a model, and has tests/pretrained
 TRAIN = 0.67
 TOLERANCE = 0.1
 

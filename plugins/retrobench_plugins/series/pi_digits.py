@@ -24,4 +24,5 @@ class PiDigits:
         places = self.length + 30
         text = gmpy2.const_pi(4 * places).digits(10, places)[0][: self.length]
         digits = (np.frombuffer(text.encode(), dtype=np.uint8) - ord("0")).astype(np.float64)
-        return Series(digits, alphabet=tuple(range(10)) if self.symbols else None)
+        alphabet = tuple(range(10)) if self.symbols else None
+        return Series(digits, alphabet=alphabet, control=self.symbols)

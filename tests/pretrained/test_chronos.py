@@ -1,4 +1,4 @@
-"""`chronos` on the real amazon/chronos-bolt-tiny, which is downloaded: `pytest tests/chronos`."""
+"""`chronos` on the real amazon/chronos-bolt-tiny, which is downloaded: `pytest tests/pretrained`."""
 
 from pathlib import Path
 
