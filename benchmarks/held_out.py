@@ -22,7 +22,7 @@ from tuned_esn import TunedEsn
 RIVAL = "reservoirpy"
 METHODS = [
     "auto", RIVAL, "parrot", "kernel", "random-features", "vector-field", "polynomial", "esn",
-    "local-linear", "analogue",
+    "analogue",
 ]  # fmt: skip
 CONDITIONS = {
     "all": (None, 0),

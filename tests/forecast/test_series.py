@@ -120,7 +120,7 @@ def test_a_stored_flow_is_standardized_and_long_enough_for_the_suite(system):
     flow = series("flow", system=system)
     assert flow.values.mean(axis=0) == pytest.approx(0, abs=1e-12)
     assert flow.values.std(axis=0) == pytest.approx(1)
-    assert (len(flow.values) - 2680) * flow.lyapunov >= 50
+    assert (len(flow.values) - 2680) * flow.lyapunov >= 110
     assert (series("flow", system=system, column=1).values == flow.values[:, [1]]).all()
 
 

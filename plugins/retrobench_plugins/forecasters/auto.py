@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from retrobench import Context, Forecaster
+from retrobench import Context, FittedForecaster
 from retrobench_plugins.forecasters._backtest import Backtest, nearest_symbols
 from retrobench_plugins.forecasters._selection import shares
 from retrobench_plugins.forecasters._series import MIN_SAMPLES, Array, Scale, training_part
@@ -23,7 +23,7 @@ from retrobench_plugins.forecasters.vector_field import VectorField
 
 
 class Member(NamedTuple):
-    build: Callable[[], Forecaster]
+    build: Callable[[], FittedForecaster]
     odds: float
     """Its weight before the back-test. On a short series, a flexible model often wins by luck."""
     most_columns: float = np.inf
@@ -62,7 +62,7 @@ class Auto:
         train = training_part(train)
         self._alphabet, self._scale = context.alphabet, Scale.of(train)
         backtest = Backtest(train, context.alphabet)
-        self._members: dict[str, Forecaster] = {}
+        self._members: dict[str, FittedForecaster] = {}
         for name in self._worth_trying(backtest, train.shape[1]):
             if train.shape[1] <= MEMBERS[name].most_columns:
                 self._members[name] = _rehearsed(name, train, backtest.cut, context)
@@ -116,7 +116,7 @@ class Auto:
         return np.where(kept, forecast, history[-len(forecast) :].mean(axis=0))
 
 
-def _rehearsed(name: str, train: Array, cut: int, context: Context) -> Forecaster:
+def _rehearsed(name: str, train: Array, cut: int, context: Context) -> FittedForecaster:
     """A member that is fitted to the samples before `cut`."""
     member = MEMBERS[name].build()
     if isinstance(member, SmoothForecaster):  # its search is too dear to be made twice
