@@ -1,5 +1,6 @@
 """The floor, against posteriors that are worked out the plain way."""
 
+import itertools
 import math
 from collections import Counter
 from fractions import Fraction
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import retrobench
 from floors import bits_lost
@@ -79,6 +81,16 @@ def test_bad_weights_are_refused(weights):
         sessions(map="tent", n=1, starts=Bad)
 
 
+def test_a_parameter_that_is_named_weights_is_not_taken_for_the_method():
+    class Mixed:
+        weights = (0.2, 0.8)
+
+        def members(self, domain):
+            return ["0.1", "0.2", "0.3"]
+
+    assert floors(map="tent", n=1, starts=Mixed) == [(1, 1)] * 3
+
+
 @pytest.mark.parametrize("n", [3, 40])
 def test_a_start_that_is_listed_twice_is_likelier(n):
     assert floors(map="logistic", n=n, starts=[0.3, 0.7, 0.7]) == [(2, 2), (1, 1), (1, 1)]
@@ -131,6 +143,31 @@ def test_under_noise_the_oracle_is_nearly_as_good_as_a_posterior_on_a_grid(
 def test_noise_far_below_the_last_bit_of_a_float_leaves_the_floor_as_it_was(noise, places):
     starts = {"use": "decimal", "places": places, "count": 6}
     assert set(floors(map="logistic", n=8, noise=noise, starts=starts)) == {(1, 2)}
+
+
+@pytest.mark.parametrize("map", ["julia", "coupled-logistic"])
+def test_in_two_dimensions_the_oracle_under_noise_agrees_with_simulation(map):
+    values = [0.3, 0.301, 0.302, 0.699, 0.7] if map != "julia" else [-0.7, -0.699, 0.7, 0.7005]
+    members, rng = np.array(list(itertools.product(values, repeat=2))), np.random.default_rng(0)
+    case = {"map": map, "n": 2, "noise": 2e-3, "starts": {"use": "grid", "values": values}}
+    opened = sessions(**case)
+    ends = np.repeat(members, 4000, axis=0)
+    for _ in range(2):
+        ends = opened[0].dynamics.step(ends) + 2e-3 * rng.standard_normal(ends.shape)
+    laws = [
+        stats.multivariate_normal(e.mean(axis=0), np.cov(e.T)) for e in np.split(ends, len(members))
+    ]
+    for session in opened:
+        chances = [law.pdf(np.array(session.question.observation.y, float)) for law in laws]
+        simulated = np.bincount(session.candidates.nearest(members)[1], chances, session.m)
+        ours = np.exp(-session.oracle_scores(session.question.targets[0]))
+        assert ours / ours.sum() == pytest.approx(simulated / simulated.sum(), abs=0.04)
+
+
+def test_in_two_dimensions_noise_that_blurs_the_candidates_together_leaves_no_floor():
+    case = {"map": "coupled-logistic", "n": 3, "starts": {"use": "uniform", "count": 4}}
+    assert floors(**case, noise=1e-12) == floors(**case)
+    assert set(floors(**case, noise=0.1)) == {(None, None)}
 
 
 def test_past_the_tree_the_oracle_under_noise_is_about_as_good_as_simulation():

@@ -1,7 +1,7 @@
 """Asking whether a plugin has one part of a contract."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import TypeGuard, TypeVar
 
 Part = TypeVar("Part")
@@ -10,9 +10,10 @@ Part = TypeVar("Part")
 def offers(plugin: object, part: Callable[..., Part]) -> TypeGuard[Part]:
     """Whether the plugin has every method of the protocol `part`.
 
-    Unlike `isinstance`, this sees methods that a wrapper passes on through `__getattr__`.
+    Unlike `isinstance`, this sees methods that a wrapper passes on through `__getattr__`, and
+    is not misled by a parameter that happens to have a method's name, such as `weights`.
     """
-    return all(map(partial(hasattr, plugin), _methods(part)))
+    return all(callable(getattr(plugin, name, None)) for name in _methods(part))
 
 
 @cache

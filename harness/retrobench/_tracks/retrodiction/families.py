@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -49,12 +50,12 @@ class Family:
     count: int | None = None
     listed: Sequence[object] = ()
 
-    @property
+    @cached_property
     def is_whole(self) -> bool:
         """Whether the case holds every member. Members with weights are always drawn."""
         if self.spec is None:
             return True
-        return self.count is None and self.is_finite and not self.spec.offers("weights")
+        return self.count is None and self.is_finite and not offers(self.spec.build(), GivesWeights)
 
     @property
     def is_finite(self) -> bool:

@@ -15,10 +15,12 @@ from retrobench._maps.locate import Located
 from retrobench._numbers.arithmetic import elementwise
 from retrobench._numbers.ties import tie_close
 from retrobench._numbers.types import Floats, Indices
+from retrobench._tracks.retrodiction.floor.ellipsoids import ellipsoids
 from retrobench._tracks.retrodiction.floor.likelihood import Likelihood
 from retrobench._tracks.retrodiction.floor.members import FLOAT_STEP, leading_to, resolved
 from retrobench._tracks.retrodiction.priors import Atoms, WholeFamily
 from retrobench._tracks.retrodiction.question import Question, Target
+from retrobench._tracks.retrodiction.remembering import remembered
 
 _SAFE_DIGITS = 20
 """With fewer digits, a member may be written like a candidate and yet lead to another y."""
@@ -52,13 +54,18 @@ def oracle_for(target: Target, question: Question, located: Located) -> Oracle |
         placed = zip(question.targets, located.indices, strict=True)
         members = [index for each, index in placed if each.prior == target.prior]
         return Oracle(np.bincount(members, minlength=m).astype(float))
-    if target.prior is None or (setting.noisy and setting.dynamics.dimension > 1):
+    if target.prior is None:
         return None
     match prior := resolved(target.prior, setting):
         case None:
             return None
+        case _ if m == 1:
+            return Oracle(np.zeros(m))
+        case Atoms() if not setting.noisy:
+            logs = _atoms(prior, question, located)
         case Atoms():
-            logs = (_noisy_atoms if setting.noisy else _atoms)(prior, question, located)
+            on_a_line = setting.dynamics.dimension == 1
+            logs = (_noisy_atoms if on_a_line else _noisy_atoms_in_space)(prior, question, located)
         case Progression():
             logs = _progression(prior, target, question, located)
         case _:
@@ -99,10 +106,28 @@ def _noisy_atoms(atoms: Atoms, question: Question, located: Located) -> Floats |
     return _totals(indices, atoms.log_weights + np.concatenate(logs)[:, 0], len(line))
 
 
+def _noisy_atoms_in_space(atoms: Atoms, question: Question, located: Located) -> Floats | None:
+    if (around := ellipsoids(located, question.setting)) is None:
+        return None
+    key = ("coordinates", atoms.key, question.setting.map.key)
+    starts = remembered(key, lambda: question.setting.dynamics.domain.rounded(list(atoms.points)))
+    lengths, indices = located.candidates.nearest(starts)
+    offsets = starts - located.candidates.values[indices]
+    if len(fine := np.flatnonzero(lengths < 4 * FLOAT_ERROR)):
+        # Floats cannot tell the direction of so small an offset, but digits can tell its length.
+        points = [atoms.points[position] for position in fine.tolist()]
+        offsets[fine] = 0
+        offsets[fine, 0] = located.locator.distances(points, indices[fine].tolist())
+    logs = atoms.log_weights + around.at(indices, offsets)
+    return _totals(indices, logs, len(located.candidates))
+
+
 def _progression(
     members: Progression, target: Target, question: Question, located: Located
 ) -> Floats | None:
     setting, values, step = question.setting, located.candidates.values, float(members.step)
+    if setting.dynamics.dimension > 1:
+        return None
     offsets = offsets_to_members(members, located)
     if setting.arithmetic != "exact" and not setting.noisy:
         if step < FLOAT_STEP:
@@ -149,6 +174,9 @@ def _density(family: GivesDensity, question: Question, located: Located) -> Floa
     logs = np.asarray(returned, dtype=float)
     if logs.shape != (len(candidates),) or not (logs < np.inf).all():
         raise HarnessError("a family's log_density must give each candidate a number or -inf")
+    if setting.noisy and setting.dynamics.dimension > 1:
+        around = ellipsoids(located, setting)
+        return None if around is None else logs + around.log_mass
     if setting.noisy:
         likelihood = Likelihood(located.tree, candidates.values, setting)
         return logs + np.concatenate([likelihood.summed(block) for block in _blocks(len(logs))])

@@ -1,4 +1,4 @@
-"""How likely a noisy y is from each start on an interval.
+"""How likely a noisy y is from each start, on an interval.
 
 Each candidate stands for the starts near it whose orbits the noise could have carried to y. They
 form a bell curve, which is found by carrying the noise back along the candidate's own orbit.

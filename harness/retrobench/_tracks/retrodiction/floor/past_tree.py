@@ -65,7 +65,9 @@ def _twins(start: Point, members: Progression, question: Question) -> Atoms | No
     orbits run together so freely that one of a few other members has this y too.
     """
     setting, found = question.setting, list[Point]()
-    if setting.arithmetic != "exact" and members.step < FLOAT_STEP:
+    if setting.dynamics.dimension > 1 or (
+        setting.arithmetic != "exact" and members.step < FLOAT_STEP
+    ):
         return None
     for size in _TWIN_TREES:
         depth = int(math.log2(size) / math.log2(setting.branches))
