@@ -90,6 +90,11 @@ def test_the_markov_density_is_the_chance_of_the_digits_one_after_another():
     assert plugin.log_density(DYNAMICS.domain, example.candidates, 1e-9) is None
 
 
+@pytest.mark.parametrize("name", ["algebraic", "long-fraction", "markov-digits", "bumps"])
+def test_they_pass_their_checks(name):
+    assert_conforms(name)
+
+
 def test_check_sees_a_density_that_the_draws_do_not_follow():
     class Honest:
         def draw(self, dynamics, rng):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
@@ -37,7 +37,7 @@ class Start:
     point: Point
     pick: int | None = None
     """If the true start is any candidate of this point's y: which, as a fraction of 2¹²⁸."""
-    among: Atoms | None = None
+    among: Atoms | None = field(default=None, compare=False)
     """The few points that it was drawn from, if its family returned `AnyOf`."""
 
 
@@ -77,7 +77,8 @@ class Family:
             for index in range(self.size(dynamics)):
                 rng = generator(*seed, self.spec.identity, index)
                 starts.append(_drawn(f"{self.label}#{index}", draw(rng), domain, rng))
-        _check_inside([start.point for start in starts], dynamics)
+        groups = (start.among.points if start.among else [start.point] for start in starts)
+        _check_inside([point for group in groups for point in group], dynamics)
         return starts
 
     def _sampler(self, spec: Spec, dynamics: Dynamics) -> Callable[[np.random.Generator], object]:
