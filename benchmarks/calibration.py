@@ -12,7 +12,7 @@ import mpmath
 import numpy as np
 
 import retrobench
-from measuring import main
+from measuring import RETROBENCH, cost, main
 from retrobench_plugins.rankers.language.forms import CLOSED_FORMS
 
 STEPS = {
@@ -112,7 +112,7 @@ def mixed_trials(rng, count, places=(3, 4, 5, 6, 7)):
     ]
 
 
-def calibration(count=1200):
+def calibration(count=1000):
     """Rows for starts drawn from the prior, by the probability that they were given."""
     rng = np.random.default_rng(20)
     chances, right = np.array(list(rows_and_outcomes(mixed_trials(rng, count), rng, tries=10**5))).T
@@ -158,6 +158,15 @@ def sweep():
         yield {"map": name, "n": 40, **tried, "CPU seconds": time.process_time() - began}
 
 
+def memory():
+    """The peak memory of the command, as it tries more and more descriptions."""
+    for tries in (10**6, 10**7, 10**8):
+        question = ["--map", "logistic", "--n", 25, "--y", "0.61801274541963240123456789"]
+        spent = cost(RETROBENCH, "retrodict", *question, "--tries", tries)
+        assert f"tried: {tries:,}" in spent.output
+        yield {"tries": tries, "megabytes": spent.megabytes}
+
+
 def backward(count=8):
     """Decimals and fractions of 12 digits, from their exact y at n = 1000."""
     rng = np.random.default_rng(22)
@@ -169,7 +178,7 @@ def backward(count=8):
             q = 10**12 if kind == "decimal" else int(rng.integers(10**11, 10**12))
             start = Fraction(int(rng.integers(q)), q)
             y, began = looped(STEPS[name], start, 1000), time.process_time()
-            starts = retrobench.retrodict(name, 1000, y, progress=False).starts
+            starts = retrobench.retrodict(name, 1000, y, top=10_000, progress=False).starts
             seconds.append(time.process_time() - began)
             found += str(retrobench.Number(start)) in {each.start for each in starts}
         yield {
@@ -183,4 +192,4 @@ def backward(count=8):
 
 
 if __name__ == "__main__":
-    main(__doc__, calibration, random_y, sweep, backward)
+    main(__doc__, calibration, random_y, sweep, memory, backward)

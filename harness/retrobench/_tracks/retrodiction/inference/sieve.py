@@ -4,14 +4,16 @@ Floats follow a chaotic orbit for about 40 steps. A longer one takes its first s
 floats, which doubles that.
 """
 
+import operator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 import numpy as np
 from gmpy2 import mpq
 
 from retrobench._maps.dynamics import Dynamics
-from retrobench._numbers.types import Flags, Floats
+from retrobench._numbers.arithmetic import FLOATS
+from retrobench._numbers.types import Flags, Floats, Values
 from retrobench._tracks.retrodiction.inference.drift import (
     CURVATURE,
     magnitude,
@@ -27,6 +29,7 @@ _SHARP = 1e-4
 """Floats take over from pairs for as many steps as keep a typical bound under this."""
 _NEARLY_SHARP = 3
 _TOO_ROUGH = 1e-22
+_SECANT = 1e-8
 _BLOCK = 2**13
 
 
@@ -98,9 +101,9 @@ class Sieve:
             lows = remainders[block] + side * 2 * plan.pair_error
             points, bound = list(map(Pair, starts[block].T, lows.T)), bounds[block]
             for _ in range(plan.paired_steps):
-                _grow(self._dynamics, _highs(points), bound)
+                before, points = _highs(points), _pair_step(self._dynamics, points)
+                _grow(self._dynamics, before, _highs(points), bound)
                 bound += plan.pair_error + self._kick
-                points = _pair_step(self._dynamics, points)
             ends[block] = _highs(points)
         return ends, bounds
 
@@ -118,24 +121,41 @@ def has_breaks(dynamics: Dynamics) -> bool:
     return False
 
 
-def _grow(dynamics: Dynamics, points: Floats, bound: Floats) -> None:
-    """Carries the bounds, in place, through the step that follows these points."""
-    slopes = dynamics.jacobian(points)
-    if dynamics.dimension == 1:
-        growth = abs(slopes[:, 0, 0])
+class _Multiplied(np.ndarray[tuple[int], np.dtype[np.float64]]):
+    """Takes whole powers by multiplying. numpy needs 50 times as long for a negative base."""
+
+    def __pow__(self, exponent: Values) -> Values:  # type: ignore[override]
+        if np.ndim(exponent) == 0 and exponent in range(2, 9):
+            return reduce(operator.mul, [self] * int(exponent))
+        return super().__pow__(exponent)
+
+
+def _on_a_line(dynamics: Dynamics, x: Floats) -> Floats:
+    return np.asarray(dynamics.map.step(x.view(_Multiplied), FLOATS))
+
+
+def _grow(dynamics: Dynamics, points: Floats, images: Floats, bound: Floats) -> None:
+    """Carries the bounds, in place, through the step from these points to their images."""
+    width = narrowest_side(dynamics)
+    if dynamics.dimension == 1:  # a secant costs one step, which is less than most derivatives
+        run = _SECANT * width
+        growth = abs(_on_a_line(dynamics, points[:, 0] + run) - images[:, 0])
+        growth += CURVATURE * _SECANT * run + 2 * rounding(dynamics)
+        growth *= 1 / run
     elif dynamics.domain.is_complex:
-        growth = np.sqrt(slopes[:, 0, 0] ** 2 + slopes[:, 1, 0] ** 2)
+        growth = np.linalg.norm(dynamics.jacobian(points)[:, :, 0], axis=1)
     else:
-        growth = abs(slopes).sum(axis=2).max(axis=1)
-    growth += CURVATURE / narrowest_side(dynamics) * bound
+        growth = abs(dynamics.jacobian(points)).sum(axis=2).max(axis=1)
+    growth += CURVATURE / width * bound
     bound *= growth
 
 
 def _step(dynamics: Dynamics, points: Floats, bound: Floats, kick: float) -> Floats:
-    _grow(dynamics, points, bound)
-    points = dynamics.step(points)
-    bound += kick * magnitude(points) if dynamics.domain.is_complex else kick
-    return points
+    on_a_line = dynamics.dimension == 1
+    images = _on_a_line(dynamics, points[:, 0])[:, None] if on_a_line else dynamics.step(points)
+    _grow(dynamics, points, images, bound)
+    bound += kick * magnitude(images) if dynamics.domain.is_complex else kick
+    return images
 
 
 def _pair_step(dynamics: Dynamics, points: list[Pair]) -> list[Pair]:

@@ -23,6 +23,8 @@ NOTICEABLE = 1e-3
 _SHORT = 2**17
 """Orbits of so many first descriptions are followed on both sides of a break."""
 _TRIED_IN_COLLAPSE = 2**14
+_SIEVED = 64
+"""Up to this depth, the sieve leaves few exact orbits to compute."""
 
 
 class Sweep:
@@ -108,4 +110,4 @@ def _exact_orbits_a_try(problem: Problem) -> float:
         cost = 8 if dynamics.is_rational else 8 + bits / 25
     # Working back from y covers the fractions and decimals of a map that keeps them exact.
     traceable = dynamics.dimension == 1 and dynamics.is_rational and not problem.noise
-    return (0.06 if traceable else 1.2) / cost
+    return (0.06 if traceable and n > _SIEVED else 1.2) / cost
