@@ -65,13 +65,13 @@ def measured(method, system, condition):
     }
 
 
-def figures(half, methods, keep):
+def figures(half, methods, conditions, keep):
     """One record for each method, flow and condition."""
     flows = json.loads(INDEX.read_text(encoding="utf-8"))["flows"]
     systems = [name for name, entry in flows.items() if entry["half"] == half]
     lines = keep.read_text().splitlines() if keep and keep.exists() else []
     known = {(r["method"], r["system"], r["condition"]): r for r in map(json.loads, lines)}
-    for condition, system, method in product(CONDITIONS, systems, methods):
+    for condition, system, method in product(conditions, systems, methods):
         if (key := (method, system, condition)) not in known:
             known[key] = {"method": method, "system": system, "condition": condition} | measured(
                 *key
@@ -108,9 +108,10 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--half", choices=["held-out", "development"], default="held-out")
     parser.add_argument("--methods", nargs="+", default=METHODS)
+    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=list(CONDITIONS))
     parser.add_argument("--keep", type=Path)
     options = parser.parse_args()
-    records = list(figures(options.half, options.methods, options.keep))
+    records = list(figures(options.half, options.methods, options.conditions, options.keep))
     print(summary(records).to_markdown(floatfmt=".2f"))
 
 

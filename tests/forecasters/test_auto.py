@@ -80,3 +80,17 @@ def test_a_forecast_that_runs_away_is_replaced_by_finite_values():
     forecast = auto.predict(history, 50)[:, 0]
     assert forecast[0] == pytest.approx(4 * 1.01 * -0.01)
     assert forecast[5:] == pytest.approx(history.mean())
+
+
+def test_the_first_steps_do_not_depend_on_how_many_are_asked_for():
+    growth = np.exp(np.arange(60.0)[:, None] / 6 + noisy(np.zeros((60, 1)), 0.03, seed=0))
+    auto = fitted(build("auto"), growth[:50])
+    until_it_overflows = auto.predict(growth[:50], 6000)
+    assert until_it_overflows[:10] == pytest.approx(auto.predict(growth[:50], 10))
+    assert until_it_overflows[:10] == pytest.approx(growth[50:], rel=0.25)
+
+
+def test_a_rule_that_holds_only_at_first_does_not_end_the_search():
+    series = np.vstack([np.zeros((450, 1)), noisy(np.ones((150, 1)), 0.2, seed=0)])
+    forecast = fitted(build("auto"), series).predict(series, 10)
+    assert forecast == pytest.approx(np.ones((10, 1)), abs=0.15)

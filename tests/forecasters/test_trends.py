@@ -65,3 +65,8 @@ def test_linear_is_least_squares_on_a_stationary_series_and_on_the_changes_of_a_
     walk = changes.cumsum(axis=0)
     expected = walk[-21] + AutoReg(changes[1:-20], 3).fit().forecast(20).cumsum()
     assert continued("linear", walk, lags=4)[:, 0] == pytest.approx(expected)
+
+
+def test_a_late_outlier_does_not_make_linear_explode():
+    series = np.sin(TIME[:90] / 2) + 50 * (TIME[:90] == 80)
+    assert abs(fitted(build("linear"), series).predict(series, 200)).max() < 50

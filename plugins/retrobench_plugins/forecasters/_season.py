@@ -14,12 +14,9 @@ def likely_periods(column: Array) -> list[int]:
     smooth season under noise.
     """
     periods = range(2, min(LONGEST, (len(column) - 1) // 2) + 1)
-    found = set()
-    for leftover in (lambda period: np.diff(column), lambda period: _detrended(column, period)):
-        evidence = [_evidence(leftover(period), period) for period in periods]
-        if max(evidence, default=0) > 0:
-            found.add(periods[int(np.argmax(evidence))])
-    return sorted(found)
+    sharp = [_evidence(np.diff(column), period) for period in periods]
+    smooth = [_evidence(_detrended(column, period), period) for period in periods]
+    return sorted({periods[int(np.argmax(each))] for each in (sharp, smooth) if max(each) > 0})
 
 
 def seasonal_pattern(column: Array, period: int) -> Array:

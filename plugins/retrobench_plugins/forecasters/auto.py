@@ -9,7 +9,7 @@ from retrobench import Context, FittedForecaster
 from retrobench_plugins.forecasters._backtest import Backtest, nearest_symbols
 from retrobench_plugins.forecasters._selection import shares
 from retrobench_plugins.forecasters._series import MIN_SAMPLES, Array, Scale, training_part
-from retrobench_plugins.forecasters._smooth_forecaster import SmoothForecaster
+from retrobench_plugins.forecasters._smooth_forecaster import REACH, SmoothForecaster
 from retrobench_plugins.forecasters.analogue import Analogue
 from retrobench_plugins.forecasters.baselines import Mean, Persistence
 from retrobench_plugins.forecasters.ets import ExponentialSmoothing
@@ -43,7 +43,9 @@ MEMBERS = {
     "kernel": Member(KernelRidge, 0.02),
     "random-features": Member(RandomFeatures, 0.02),
 }
-AVERAGED = ("persistence", "mean", "fft", "linear", "ets")  # of the others, only the best counts
+LINEAR = ("persistence", "mean", "fft", "linear", "ets")
+RECENT = 100  # samples whose mean is said once every member has run away
+LONG = 128  # samples held back; with fewer, trying every member takes next to no time
 PERFECT = 1e-10  # a back-test with no larger error cannot be bettered
 CLEAN = 1e-4  # a smaller error at the first step shows that the data have next to no noise
 FAR_AHEAD = 0.5  # a lead in loss over `linear` that another linear model will not make up
@@ -78,11 +80,17 @@ class Auto:
         self.chosen = dict(sorted(means.items(), key=lambda item: -item[1]))
 
     def predict(self, history: Array, steps: int) -> Array:
-        total = np.zeros((steps, history.shape[1]))
-        for name, member in self._members.items():
-            forecast = self._tamed(np.asarray(member.predict(history, steps)), history)
-            total += self._weights[name] * forecast
-        return nearest_symbols(total, self._alphabet) if self._alphabet else total
+        """The weighted mean of the members. One that runs away is left out from that step on."""
+        total, weight = np.zeros((2, steps, history.shape[1]))
+        with np.errstate(all="ignore"):
+            for name, member in self._members.items():
+                forecast = np.asarray(member.predict(history, steps))
+                reach = np.inf if name in LINEAR else REACH  # only a linear model can extrapolate
+                sound = np.logical_and.accumulate(abs(self._scale.apply(forecast)) < reach)
+                total += self._weights[name] * np.where(sound, forecast, 0)
+                weight += self._weights[name] * sound
+            mean = np.where(weight > 0, total / weight, history[-RECENT:].mean(axis=0))
+        return nearest_symbols(mean, self._alphabet) if self._alphabet else mean
 
     def _worth_trying(self, backtest: Backtest, columns: int) -> Iterator[str]:
         """The members in turn, leaving out those that the results so far show cannot win."""
@@ -94,7 +102,12 @@ class Auto:
             for name in ["vector-field"] * (columns > 1) + ["polynomial"]:
                 yield name
                 member = self._members.get(name)
-                if isinstance(member, Polynomial | VectorField) and member.exact:
+                exact = isinstance(member, Polynomial | VectorField) and member.exact
+                if (
+                    exact
+                    and backtest.held_back >= LONG
+                    and backtest.errors[name][:, 0].max() < CLEAN
+                ):
                     return
             yield "kernel"
             if min(np.median(errors[:, 0]) for errors in backtest.errors.values()) < CLEAN:
@@ -105,15 +118,6 @@ class Auto:
         best = np.min(list(losses.values()), axis=0)
         if (losses.get("linear", best) - best).min() < FAR_AHEAD:
             yield "ets"
-
-    def _tamed(self, forecast: Array, history: Array) -> Array:
-        """A forecast that runs away is replaced, from where it leaves the data, by their mean."""
-        if np.isfinite(forecast).all():
-            return forecast
-        with np.errstate(all="ignore"):
-            inside = (abs(self._scale.apply(forecast)) <= 1.5).all(axis=1)
-        kept = np.logical_and.accumulate(inside)[:, None]
-        return np.where(kept, forecast, history[-len(forecast) :].mean(axis=0))
 
 
 def _rehearsed(name: str, train: Array, cut: int, context: Context) -> FittedForecaster:
@@ -138,7 +142,7 @@ def _weights(backtest: Backtest, symbols: bool) -> dict[str, Array]:
         [np.log(MEMBERS[name].odds) - trust * each for name, each in losses.items()]
     )
     # An average of symbols means nothing, and one of chaotic orbits fails with the first of them.
-    rivals = np.array([symbols or name not in AVERAGED for name in losses])[:, None]
+    rivals = np.array([symbols or name not in LINEAR for name in losses])[:, None]
     leader = np.where(rivals, evidence, -np.inf).argmax(axis=0)
     evidence[rivals & (np.arange(len(losses))[:, None] != leader)] = -np.inf
     weights = shares(evidence)

@@ -30,7 +30,7 @@ class Linear:
     A column that does not clearly return to its mean is modelled in differences, with a drift.
 
     Args:
-        lags: How many past samples it reads. By default AICc chooses up to 400.
+        lags: The most past samples that it reads. By default up to 400 are chosen.
     """
 
     cacheable = True
@@ -41,7 +41,10 @@ class Linear:
     def fit(self, train: Array, context: Context) -> None:
         train = training_part(train, max(SHORTEST, 4 * (self.lags or 0)), MAX_FITTED)
         self._scale = Scale.of(train)
-        self._recurrences = [self._recurrence(column) for column in self._scale.apply(train).T]
+        self._recurrences = [
+            _recurrence(column, self.lags or _best_lags(column))
+            for column in self._scale.apply(train).T
+        ]
 
     def predict(self, history: Array, steps: int) -> Array:
         forecast = np.empty((steps, history.shape[1]))
@@ -53,21 +56,26 @@ class Linear:
                 forecast[:, index] = lfilter([1], feedback, np.full(steps, constant), zi=state)[0]
             return self._scale.undo(forecast)
 
-    def _recurrence(self, column: Array) -> tuple[float, Array]:
-        """The constant, and the weights of the past samples from the newest back."""
-        inputs, changes = _regression(column, self.lags or _best_lags(column))
-        # With the level as the last input, its t statistic stands in the corner of the triangle.
-        triangle = triangular_factor(
-            np.column_stack([np.delete(inputs, 1, 1), inputs[:, 1]]), changes
-        )
-        spread = max(abs(triangle[-1, -1]) / np.sqrt(len(inputs) - inputs.shape[1]), EXACT)
-        pull = triangle[-2, -1] * np.sign(triangle[-2, -2]) / spread
-        if UNIT_ROOT < pull < EXPLOSIVE:
-            inputs[:, 1] = 0
-        constant, level, *slopes = lstsq(inputs, changes[:, 0], cond=RANK_TOLERANCE)[0]
-        weights = np.append(slopes, 0) - np.append(0, slopes)
-        weights[0] += 1 + level
-        return constant, weights
+
+def _recurrence(column: Array, lags: int) -> tuple[float, Array]:
+    """The constant, and the weights of the past samples from the newest back.
+
+    An outlier can make the fit explosive. Unless the data leave no doubt, it then gets fewer lags.
+    """
+    inputs, changes = _regression(column, lags)
+    # With the level as the last input, its t statistic stands in the corner of the triangle.
+    triangle = triangular_factor(np.column_stack([np.delete(inputs, 1, 1), inputs[:, 1]]), changes)
+    spread = max(abs(triangle[-1, -1]) / np.sqrt(len(inputs) - inputs.shape[1]), EXACT)
+    statistic = triangle[-2, -1] * np.sign(triangle[-2, -2]) / spread
+    if UNIT_ROOT < statistic < EXPLOSIVE:
+        inputs[:, 1] = 0
+    constant, level, *slopes = lstsq(inputs, changes[:, 0], cond=RANK_TOLERANCE)[0]
+    weights = np.append(slopes, 0) - np.append(0, slopes)
+    weights[0] += 1 + level
+    doubtful = lags > 1 and statistic < EXPLOSIVE and spread > RANK_TOLERANCE
+    if doubtful and abs(np.roots(np.append(1, -weights))).max() > 1 + 1 / len(column):
+        return _recurrence(column, lags // 2)
+    return constant, weights
 
 
 def _regression(column: Array, lags: int) -> tuple[Array, Array]:
@@ -78,9 +86,13 @@ def _regression(column: Array, lags: int) -> tuple[Array, Array]:
 
 
 def _best_lags(column: Array) -> int:
-    """By AICc. The models are nested, so one QR decomposition serves all."""
+    """By the error on each example when it is left out. One QR decomposition serves all lags.
+
+    Unlike AIC, it sees when many lags rest on few samples, as they do after a long run of zeros.
+    """
     inputs, changes = _regression(column, min(MAX_LAGS, len(column) // 4))
-    count, free = len(inputs), np.arange(2, inputs.shape[1] + 1)
-    squares = np.cumsum(triangular_factor(inputs, changes)[::-1, -1] ** 2)[::-1][free]
-    misfit = count * np.log((squares / count).clip(EXACT**2))
-    return int(np.argmin(misfit + 2 * free * count / (count - free - 2))) + 1
+    basis = np.linalg.qr(inputs)[0]
+    residuals = changes - np.cumsum(basis * (changes.T @ basis), axis=1)
+    leverages = np.cumsum(basis**2, axis=1)
+    left_out = abs(residuals).clip(EXACT) / (1 - leverages).clip(EXACT)
+    return int((left_out[:, 1:] ** 2).mean(axis=0).argmin()) + 1

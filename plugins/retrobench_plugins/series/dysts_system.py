@@ -53,7 +53,7 @@ class Dysts:
         self.standardize, self.lyapunov = standardize, lyapunov
         self._is_map = isinstance(self.system, DynMap)
         self.period: float = 1 if self._is_map else self.system.period
-        self.interval = 1 if self._is_map else self.period / per_period
+        self.interval: float = 1 if self._is_map else self.period / per_period
 
     def generate(self, rng: np.random.Generator) -> Series:
         """The series from a start that `rng` draws, after its transient."""
@@ -87,7 +87,7 @@ class Dysts:
         start = self.system.ic * (1 + NUDGE * rng.standard_normal(len(self.system.ic)))
         skip = round(rng.uniform(*TRANSIENT) * self.period / self.interval)
         if isinstance(self.system, DynSysDelay):
-            times = self.interval * np.arange(skip, skip + self.length)
+            times = self.interval * np.arange(skip, skip + self.length, dtype=np.float64)
             values, rate = _trajectories.delayed_orbit(self.system, start[0], times)
             return values, rate * self.interval
         advance = self._stepper(self.interval, TOLERANCE)
