@@ -1,12 +1,14 @@
+import itertools
 import json
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from scipy import stats
 
 import retrobench
-from retrobench._analysis.comparison import paired_p_value
+from retrobench._analysis.chance import sign_p_value
+from retrobench._analysis.judging import ALL_CELLS
+from simulated import forecasts, rankings
 from support import HOSTILE, made_up, run
 
 OLD = {"a": {5: [100] * 4, 6: [100] * 4}, "b": {5: [9] * 4, 6: [9] * 4}}
@@ -39,7 +41,7 @@ def test_a_new_failure_or_skip_regresses_even_at_the_same_rank(status):
 
 
 def test_a_suite_may_grow_but_not_shrink():
-    small = made_up({"a": {5: [100] * 3}})
+    small = made_up(OLD).select({"n": [5], "start": ["0", "1", "2"]}, ["a"])
     assert verdicts(small, made_up(OLD)) == dict.fromkeys([("a", 6), ("b", 5), ("b", 6)], "new")
     shrunk = made_up({"a": {5: [100] * 4, 6: [1] * 3}})
     assert verdicts(made_up(OLD), shrunk) == dict.fromkeys(
@@ -57,42 +59,84 @@ def test_files_with_no_cell_in_common_are_refused_with_what_differs():
         retrobench.compare(old, new)
 
 
-def test_the_paired_test_is_students_and_counts_a_draw_once():
-    changes = np.random.default_rng(0).normal(0.4, 1, 30)
-    expected = stats.ttest_1samp(changes, 0, alternative="greater").pvalue
-    assert paired_p_value(changes, list(range(30)), 0, 0) == pytest.approx(expected)
-    assert paired_p_value(np.tile(changes, 5), list(range(30)) * 5, 0, 0) == pytest.approx(expected)
+@pytest.mark.parametrize("seed", range(6))
+def test_the_p_value_is_never_under_that_of_all_sign_patterns(seed):
+    changes = np.random.default_rng(seed).normal(0.3 * seed, 1, 12) ** 3
+    sums = np.array(list(itertools.product([-1, 1], repeat=12))) @ changes
+    exact = np.mean(sums >= changes.sum() - 1e-9)
+    assert exact * (1 - 1e-9) <= sign_p_value(changes) <= 15 * exact
+    assert sign_p_value(abs(changes) + 1) == pytest.approx(2**-12)
 
 
-def test_one_draw_is_measured_against_the_presumed_luck():
-    assert paired_p_value(np.full(9, 3.0), [0] * 9, 0.5, 8) == pytest.approx(stats.t.sf(6, 8))
+def only_change(old, new):
+    (change,) = retrobench.compare(old, new).changes
+    return change
 
 
-def test_a_random_ranker_that_collapses_on_a_few_questions_regresses():
-    def ranked(ranks):
-        return made_up({"r": {5: ranks}}, random=True)
+def test_too_few_questions_leave_a_loss_undecided_and_the_number_named_decides_it():
+    def collapse(questions):
+        old, new = (rankings([[[rank]] * questions], random=True) for rank in (1, 900))
+        return only_change(old, new)
 
-    assert retrobench.compare(ranked([1, 2, 1, 2]), ranked([500, 900, 300, 700])).regressions
-    assert not retrobench.compare(ranked([1, 2]), ranked([2, 4])).regressions
+    assert collapse(6).verdict == "undecided"
+    assert "6 questions cannot tell; a `count` of starts that gives 7" in collapse(6).reason
+    assert collapse(7).verdict == "regression"
 
 
-@pytest.mark.parametrize(("origins", "repeats"), [(4, 1), (200, 1), (4, 3)])
-def test_a_random_forecaster_may_be_unlucky_in_its_fit_but_may_not_collapse(origins, repeats):
-    def horizon(right):
-        class Lucky:
-            def fit(self, train, context):
-                self.right = right + context.rng.integers(2)
+def test_starts_that_share_a_question_are_one_piece_of_evidence():
+    old, new = (rankings([[[rank]] * 60], twins=10, random=True) for rank in (1, 900))
+    assert only_change(old, new).verdict == "undecided"
 
-            def predict(self, history, steps):
-                return np.where(np.arange(steps) < self.right, np.resize(history[-25:], steps), 9)
 
-        return run([Lucky], series="sine", origins=origins, repeats=repeats)
+def test_too_few_fits_leave_a_loss_undecided_however_many_origins_there_are():
+    def collapse(repeats, random=True):
+        luck = np.arange(repeats)[:, None, None] + np.zeros((200, 1), dtype=int)
+        return only_change(*(forecasts([luck + level], random=random) for level in (50, 44)))
 
-    old = horizon(50)
-    assert [len(retrobench.compare(old, horizon(right)).regressions) for right in (46, 20)] == [
-        0,
-        1,
+    assert [collapse(repeats).verdict for repeats in (1, 3, 4)] == ["undecided"] * 2 + [
+        "regression"
     ]
+    assert collapse(1).reason == "1 fit cannot tell; `repeats = 4` would"
+    assert collapse(1, random=False).verdict == "regression"
+
+
+def test_fits_that_sometimes_collapse_seldom_raise_a_false_alarm():
+    rng = np.random.default_rng(0)
+
+    def luck(repeats):
+        fits = rng.integers(20, 40, (repeats, 1, 1)) * rng.integers(2, size=(repeats, 1, 1))
+        return forecasts([fits.repeat(3, axis=1)], random=True)
+
+    pairs = ((luck(repeats), luck(repeats)) for repeats in (1, 2, 4, 6) for _ in range(100))
+    assert sum(bool(retrobench.compare(*pair).regressions) for pair in pairs) <= 6
+
+
+def test_a_loss_through_many_cells_of_one_fit_each_is_caught():
+    old, new = (forecasts(np.full((12, 1, 5, 1), level), random=True) for level in (50, 44))
+    assert [change.cell for change in retrobench.compare(old, new).regressions] == [ALL_CELLS]
+
+
+@pytest.mark.parametrize(
+    ("fit", "random", "verdict"),
+    [("random", True, "undecided"), ("fixed", True, "regression"), ("random", False, "regression")],
+)
+def test_one_random_fit_moves_all_of_a_rankers_rows_together(fit, random, verdict):
+    old, new = (rankings([[[rank]] * 99], random=random, fit=fit) for rank in (10, 20))
+    assert only_change(old, new).verdict == verdict
+
+
+@pytest.mark.parametrize(("version", "verdict"), [(1, "regression"), (2, "undecided")])
+def test_a_replay_overrules_the_guess_of_format_1_that_a_method_is_random(version, verdict):
+    old = forecasts([[[[50]] * 9]], random=True, format_version=version)
+    assert only_change(old, forecasts([[[[44]] * 9]])).verdict == verdict
+
+
+def test_an_undecided_loss_is_said_and_fails_only_a_strict_gate(cli):
+    for name, horizon in (("old", 50), ("new", 5)):
+        retrobench.save(forecasts([[[[horizon]] * 9]], random=True), f"{name}.jsonl")
+    assert cli("compare", "old.jsonl", "new.jsonl", "--junit", "j.xml").stdout.startswith("UNDEC")
+    assert "repeats = 4" in next(ElementTree.parse("j.xml").iter("skipped")).get("message")
+    cli("compare", "old.jsonl", "new.jsonl", "--strict", status=1)
 
 
 def test_a_random_method_seldom_raises_a_false_alarm_and_a_real_loss_is_caught():
@@ -120,12 +164,12 @@ def test_the_forecast_tolerance_is_a_share_of_the_horizon():
 
 
 def test_the_command_and_its_formats(cli):
-    retrobench.save(made_up({name: {5: [1, 1]} for name in HOSTILE}), "old.jsonl")
+    retrobench.save(made_up({name: {5: [1024] * 2} for name in HOSTILE}), "old.jsonl")
     new = made_up(
-        {name: {5: [1, 1]} for name in HOSTILE},
+        {name: {5: [1024] * 2} for name in HOSTILE},
         fields={HOSTILE[5]: {"status": "error", "message": HOSTILE[0]}},
     )
-    new.header["runs"][0]["environment"]["zlib_implementation"] = "zlib-ng"
+    new.header.runs[0].environment["zlib_implementation"] = "zlib-ng"
     retrobench.save(new, "new.jsonl")
     assert "PASS" in cli("compare", "old.jsonl", "old.jsonl").stdout
     summary = cli(

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 from scipy import stats
 
 import retrobench
+from simulated import forecasts, rankings
 from support import HOSTILE, made_up, overall
 
 RANKS = {"weak": {5: [8, 16], 6: [32, 32, 32, 32]}, "strong": {5: [1, 4], 6: [2, 2, 2, 2]}}
@@ -76,39 +77,73 @@ def test_a_selection_that_finds_nothing_is_refused(options, message):
         retrobench.leaderboard(made_up(RANKS), **options)
 
 
-@pytest.mark.parametrize("starts", [12, 100, 3000])
-def test_an_interval_is_close_to_students(starts):
-    ranks = np.random.default_rng(starts).integers(1, 1025, starts)
-    got = overall(retrobench.leaderboard(made_up({"a": {5: ranks}}), metric="rank"))["a"]
-    low, high = stats.ttest_1samp(ranks, 0).confidence_interval()
-    assert (got["rank_low"], got["rank_high"]) == pytest.approx((low, high), abs=0.1 * (high - low))
+@pytest.mark.parametrize(
+    ("ranks", "title", "words"),
+    [
+        ([[3, 600]], "No winner: there are too few draws to say", "a cell has a single draw"),
+        ([[3, 3], [9, 9]], "No winner: m0 and m1 tie", "Both have"),
+        ([[1000, 1001]] + [[5, 5]] * 40, "No clear winner", "by 4e-05 in"),
+        ([[3, 600]] * 30, "m0 wins", "leads m1 by 7.64"),
+    ],
+)
+def test_the_verdict_claims_no_more_than_the_draws_show(ranks, title, words):
+    board = retrobench.leaderboard(rankings([ranks]))
+    assert board.headline()[0] == title
+    assert words in board.headline()[1]
+    assert board.winner == ("m0" if "wins" in title else None)
 
 
-def test_an_interval_over_many_cells_of_two_starts_is_close_to_students():
-    ranks = np.random.default_rng(0).integers(1, 1025, (40, 2))
-    results = made_up({"a": dict(enumerate(ranks))})
-    for row in results.rows:
-        row["draw"] = row["problem"]
-    got = overall(retrobench.leaderboard(results, metric="rank"))["a"]
-    half = stats.t.ppf(0.975, 40) * np.sqrt((ranks.var(axis=1, ddof=1) / 2).sum()) / 40
-    assert got["rank_high"] - got["rank_low"] == pytest.approx(2 * half, rel=0.1)
+def test_what_was_skipped_or_failed_does_not_read_as_a_measurement():
+    fields = {"weak": {"status": "skipped"}, "strong": {"status": "crash"}}
+    results = made_up(RANKS, fields=fields)
+    results.scores[1].status = "ok"
+    rows = {row[0]: row[1:] for row in retrobench.leaderboard(results).breakdown().rows}
+    assert rows["weak"] == ["skipped", "skipped"]
+    assert (rows["strong"][0][-1], rows["strong"][1]) == ("!", "failed")
 
 
-def test_one_start_at_several_depths_is_one_draw():
-    ranks = np.random.default_rng(0).integers(1, 1025, 30)
-    once, often = (
-        overall(
-            retrobench.leaderboard(made_up({"a": dict.fromkeys(depths, ranks)}), metric="rank")
-        )["a"]
-        for depths in ([5], range(5, 15))
+def test_the_brief_board_fits_a_screen(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    ranks = np.random.default_rng(0).integers(1, 80, (8, 20, 10))
+    for results in (rankings(ranks), forecasts(ranks[:, None], facts={"lyapunov": 0.1})):
+        board = retrobench.leaderboard(results)
+        assert len(board.brief().splitlines()) <= 22 < len(str(board).splitlines())
+        assert all(method in board.brief() for method in results.methods)
+
+
+def test_a_slow_series_does_not_decide_the_order_of_forecasters():
+    cells = [[[[79, 39]] * 9], [[[1, 3]] * 9], [[[3, 15]] * 9]]
+    board = overall(retrobench.leaderboard(forecasts(cells), metric="horizon,mean_horizon"))
+    assert list(board)[:2] == ["m1", "m0"]
+    assert board["m1"]["horizon"] == pytest.approx(stats.gmean([40, 4, 16]) - 1)
+    assert (board["m0"]["mean_horizon"], board["m1"]["mean_horizon"]) == pytest.approx((83 / 3, 19))
+    assert (board["m0"]["mean_rank"], board["m1"]["mean_rank"]) == pytest.approx((5 / 3, 4 / 3))
+
+
+def test_giving_up_on_a_hard_series_never_helps():
+    board = overall(
+        retrobench.leaderboard(forecasts([[[[50, 50]] * 9], [[[0, 0]] * 8 + [[0, 1]]]]))
     )
-    assert (often["rank_low"], often["rank_high"]) == pytest.approx(
-        (once["rank_low"], once["rank_high"])
-    )
+    assert board["m1"]["horizon"] > board["m0"]["horizon"] > 0
 
 
-def test_a_single_start_has_no_interval():
-    assert overall(retrobench.leaderboard(made_up({"a": {5: [3]}})))["a"]["bits_low"] is None
+@pytest.mark.parametrize(
+    ("second", "periodic", "winner"), [(79, False, "m0"), (80, False, None), (80, True, "m0")]
+)
+def test_no_winner_is_named_if_the_cap_could_reverse_it(second, periodic, winner):
+    cells = [[[[80, second]] * 900], [[[40, 10]] * 900]]
+    board = retrobench.leaderboard(forecasts(cells, facts={"periodic": periodic}))
+    assert board.winner == winner
+    assert ("cap" in board.headline()[0]) == (winner is None)
+    assert overall(board)["m0"]["capped"] == 0.5
+
+
+def test_a_score_is_normalised_in_each_cell():
+    chance = np.log2(np.arange(1, 1025)).mean()
+    ranks, floors = [[[1], [4]], [[32], [32]]], [[(1, 1)] * 2, [(16, 16)] * 2]
+    board = overall(retrobench.leaderboard(rankings(ranks, floors=floors), metric="score"))
+    assert board["m0"]["score"] == pytest.approx(50 * ((1 - 1 / chance) + (1 - 1 / (chance - 4))))
+    assert (board["floor"]["score"], board["chance"]["score"]) == pytest.approx((100, 0))
 
 
 @pytest.fixture

@@ -46,7 +46,7 @@ def test_the_horizon_counts_the_steps_before_the_first_error():
     results = run(methods, series={"use": Ramp, "columns": 2}, train=101, steps=10, origins=7)
     assert [row["horizon"] for row in results.rows[:6]] == [10, 3, 0, 5, 10, 0]
     assert {row["method"] for row in results.failures} == {"wrong shape"}
-    assert [row["origin"] for row in results.problems] == [101, 133, 165, 197, 229, 261, 293]
+    assert [row.origin for row in results.problems] == [101, 133, 165, 197, 229, 261, 293]
     board = overall(retrobench.leaderboard(results, metric="horizon,tracked,train_rmse"))
     assert (board["inside"]["horizon_at_least"], board["outside"]["horizon_at_least"]) == (
         True,
@@ -89,7 +89,7 @@ def test_a_forecaster_that_hunts_for_the_future_finds_none():
 def test_noise_is_on_the_observations_and_errors_are_against_the_clean_series():
     class Flat:
         def generate(self, rng):
-            return np.ones(5000)
+            return np.r_[0, np.ones(4999)]
 
     def one(history, steps):
         return np.ones(steps)
@@ -122,7 +122,7 @@ def test_the_harness_scores_as_a_plain_driver_does():
 
 def test_tracking_corrects_every_k_steps():
     results = run(["analogue"], series=LOGISTIC, correct_every=[3, 20], origins=40)
-    assert np.diff([row["origin"] for row in results.problems[:40]]).tolist() == [3] * 39
+    assert np.diff([row.origin for row in results.problems[:40]]).tolist() == [3] * 39
     shares = [
         overall(
             retrobench.leaderboard(
@@ -143,7 +143,7 @@ def test_training_on_one_start_and_testing_on_others():
     assert same_map > 45 > 5 > other_map
 
 
-def test_repeats_have_their_own_noise_and_random_numbers():
+def test_repeats_have_their_own_random_numbers():
     class Lucky:
         def fit(self, train, context):
             self.right = context.rng.integers(50)
@@ -153,9 +153,8 @@ def test_repeats_have_their_own_noise_and_random_numbers():
 
     results = run([Lucky], series=Ramp, steps=50, origins=10, repeats=12)
     luck = [row["horizon"] for row in results.rows if row["origin"] == results.rows[0]["origin"]]
-    low, high = stats.ttest_1samp(luck, 0).confidence_interval()
-    got = overall(retrobench.leaderboard(results))["Lucky"]
-    assert got["horizon_high"] - got["horizon_low"] == pytest.approx(high - low, rel=0.15)
+    assert len(set(luck)) > 6
+    assert len({problem.problem for problem in results.problems}) == 120
 
 
 def test_symbols_are_scored_by_the_first_wrong_one():

@@ -52,6 +52,8 @@ class Cell:
     """More than the length of `draws` if they are weighted in groups."""
     streams: Grouping
     """The problems that one stream of a method's random numbers answers: a question, or a fit."""
+    overlaps: Grouping
+    """The problems that share both their draw and their stream."""
     block: float
     """The number of different problems in a draw."""
 
@@ -62,11 +64,13 @@ class Cell:
 
     @property
     def has_crossed_streams(self) -> bool:
-        return 1 < len(self.streams) < self.streams.counts.sum()
+        return 1 < len(self.streams) < len(self.overlaps)
 
     def replicates(self, rows: Floats) -> Floats:
         """The mean of the cell's rows in each replicate, as replicates × columns."""
         mean, draws = rows.mean(axis=0), len(self.draws)
+        if draws == 1:
+            return np.tile(mean, (REPLICATES, 1))
         strata, places = np.divmod(self.draws.names, _GROUPS)
         weights = np.vstack([_weights(each, places[strata == each]) for each in np.unique(strata)])
         moves = weights.T @ self.draws.sums(rows - mean) / (self.draws.counts @ weights)[:, None]
@@ -80,9 +84,13 @@ class Cell:
         """The second term of a two-way clustered variance, as random moves of the mean."""
         streams, count = len(self.streams), len(residuals)
         sums = self.streams.sums(residuals) * np.sqrt(streams / (streams - 1)) / count
-        clustered, alone = (sums**2).sum(axis=0), (residuals**2).sum(axis=0) / count**2
+        clustered, alone = (
+            (sums**2).sum(axis=0),
+            ((self.overlaps.sums(residuals) / count) ** 2).sum(axis=0),
+        )
         excess = np.sqrt(np.fmax(1 - alone / clustered, 0))
-        noise = np.random.default_rng([1, self.number]).standard_normal((REPLICATES, streams))
+        sums = Grouping(np.arange(streams) % _GROUPS).sums(sums)
+        noise = np.random.default_rng([1, self.number]).standard_normal((REPLICATES, len(sums)))
         return noise @ sums * excess
 
 
@@ -102,13 +110,13 @@ def cells_of(results: Results, scoring: Scoring) -> dict[str, Cell]:
     found = {}
     for number, (name, members) in enumerate(results.cells.items()):
         problems = [results.problems[index] for index in members]
-        draws = Grouping(np.array([place[problem.draw] for problem in problems]))
+        draws = np.array([place[problem.draw] for problem in problems])
         streams = numbered(map(attrgetter(scoring.gate.unit), problems))
+        overlaps = Grouping(streams * (draws.max() + 1) + draws)
         parts = {*map(attrgetter(scoring.within_draw), problems)} if scoring.within_draw else ()
         count = len({problem.draw for problem in problems})
-        found[name] = Cell(
-            number, draws, count, Grouping(streams % _GROUPS), max(1, len(parts) / count)
-        )
+        block = max(1, len(parts) / count)
+        found[name] = Cell(number, Grouping(draws), count, Grouping(streams), overlaps, block)
     return found
 
 

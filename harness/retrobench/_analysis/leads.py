@@ -33,7 +33,7 @@ def leads_over(
     other: int, means: Means, hidden: Floats, higher_is_better: bool, tests: int
 ) -> list[Lead | None]:
     """`hidden` is what a cap may hide of each entrant's figure, and of the other's."""
-    gaps, stretch = means.less(other), ndtri(0.025 / tests) / ndtri(0.025)
+    gaps, stretch = means.less(np.array([other])), ndtri(0.025 / tests) / ndtri(0.025)
     with np.errstate(invalid="ignore"):
         ends = [gaps.value + (end - gaps.value) * stretch for end in gaps.interval()]
     table = (

@@ -92,7 +92,6 @@ class Gate:
     """Whether a unit is a fit, so that any old unit of a cell can be set against any new one."""
     advice: str = "a `count` of starts that gives {needed} questions"
     """How a cell comes by the `needed` number of units."""
-    luck_weight: int = 0
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,7 @@ class Standings:
 
     def estimates(self, metric: Metric, group: Group, *, intervals: bool = True) -> list[Estimate]:
         """For each entrant, over `cells_with` the metric. Baselines have no interval."""
-        if (means := self._means(metric, group, intervals)) is None:
+        if (means := self.means(metric, group, intervals=intervals)) is None:
             return [Estimate(None)] * len(self.entrants)
         fields = np.array([means.value, *means.interval(), means.sd])
         fields[1:3, len(self.results.methods) :] = np.nan
@@ -165,6 +165,16 @@ class Standings:
             low, high = (None, None) if withheld else (low, high)
             estimates.append(Estimate(value, low, high, sd, capped[column], withheld))
         return estimates
+
+    def means(self, metric: Metric, group: Group, *, intervals: bool = True) -> Means | None:
+        """The numbers behind `estimates`; None if the metric has no meaning in the group."""
+        if not (cells := self.cells_with(metric, group)):
+            return None
+        if not intervals or group is not self.overall:
+            return self._averager.means(metric, cells, intervals=intervals)
+        if metric.name not in self._overall_means:
+            self._overall_means[metric.name] = self._averager.means(metric, cells, intervals=True)
+        return self._overall_means[metric.name]
 
     def failures(self, group: Group, statuses: Sequence[str] = FAILURES) -> list[int]:
         """For each method."""
@@ -179,7 +189,7 @@ class Standings:
         the 5% chance of an error.
         """
         metric = metric or self.metrics[0]
-        means = self._means(metric, group, True)
+        means = self.means(metric, group)
         if means is None or any(means.shifts[: len(self.results.methods)]):
             return [None] * len(self.entrants)
         hidden = np.zeros((2, len(self.entrants)))
@@ -246,16 +256,7 @@ class Standings:
         if (marks := self._averager.evaluated(metric).at_least) is None:
             return [False] * len(self.entrants)
         members = [self._averager.members[cell] for cell in self.cells_with(metric, group)]
-        return list(map(bool, marks[np.concatenate(members), : len(self.entrants)].any(axis=0)))
-
-    def _means(self, metric: Metric, group: Group, intervals: bool) -> Means | None:
-        if not (cells := self.cells_with(metric, group)):
-            return None
-        if not intervals or group is not self.overall:
-            return self._averager.means(metric, cells, intervals=intervals)
-        if metric.name not in self._overall_means:
-            self._overall_means[metric.name] = self._averager.means(metric, cells, intervals=True)
-        return self._overall_means[metric.name]
+        return [bool(own.any()) for own in marks[np.concatenate(members), : len(self.entrants)].T]
 
 
 def _number(value: float, shift: int = 0) -> Any:
