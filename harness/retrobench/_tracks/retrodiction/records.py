@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 from retrobench import _limits
@@ -92,13 +93,13 @@ class RetrodictionScore(ScoreRecord, kw_only=True):
         low, high, m = self.rank_lo, self.rank_hi, problem.m
         if not low <= high <= m:
             return "'rank_lo' and 'rank_hi' are not in order between 1 and 'm'"
-        if not _follow((low, high), self.rank, self.log2_rank):
-            return "'rank' or 'log2_rank' does not follow from 'rank_lo' and 'rank_hi'"
-        bits = mean_log2_rank(1, m) - self.log2_rank
-        if self.bits is None:
-            self.bits = bits
-        elif abs(self.bits - bits) > _ROUNDING:
-            return "'bits' does not follow from the rank"
+        measures = _measures(low, high, m)
+        if (self.rank, self.log2_rank, self.bits) != measures:
+            if not _follow((low, high), self.rank, self.log2_rank):
+                return "'rank' or 'log2_rank' does not follow from 'rank_lo' and 'rank_hi'"
+            if self.bits is not None and abs(self.bits - measures[2]) > _ROUNDING:
+                return "'bits' does not follow from the rank"
+        self.rank, self.log2_rank, self.bits = measures  # Rows of equal rank share these floats.
         if self.status != "ok" and (low, high) != _unanswered_span(self.failed, m):
             return f"a row whose status is {self.status!r} cannot have this rank"
         if self.hit is None:
@@ -126,15 +127,23 @@ def score_fields(problem: RetrodictionProblem, outcome: Outcome, position: int) 
         low, high, code_bits, hit = Placing(*outcome.scores[position])
     else:
         (low, high), code_bits, hit = _unanswered_span(outcome.failed, problem.m), None, None
+    rank, log2_rank, bits = _measures(low, high, problem.m)
     return {
         "rank_lo": low,
         "rank_hi": high,
-        "rank": mean_rank(low, high),
-        "log2_rank": mean_log2_rank(low, high),
-        "bits": mean_log2_rank(1, problem.m) - mean_log2_rank(low, high),
+        "rank": rank,
+        "log2_rank": log2_rank,
+        "bits": bits,
         "code_bits": code_bits,
         "hit": hit,
     }
+
+
+@lru_cache(maxsize=2**16)
+def _measures(low: int, high: int, m: int) -> tuple[float, float, float]:
+    """The mean rank of a tie, its mean log₂ rank and its bits over chance."""
+    log2_rank = mean_log2_rank(low, high)
+    return mean_rank(low, high), log2_rank, mean_log2_rank(1, m) - log2_rank
 
 
 def _follow(span: tuple[int, int], rank: float | None, log2_rank: float) -> bool:
