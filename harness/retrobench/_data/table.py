@@ -46,9 +46,9 @@ class Column:
     first_gap: Cell | None = None
     first_stray: Cell | None = None
     """The first cell that is neither a gap nor what the column holds."""
-    _numbers: list[Floats] = field(default_factory=list)
+    _numbers: bytearray = field(default_factory=bytearray)
+    """It grows in place, where a list of blocks would have to be copied."""
     _dates: dict[str, list[pd.DatetimeIndex]] = field(default_factory=dict)
-    _rows: int = 0
 
     def __str__(self) -> str:
         if self.name:
@@ -78,8 +78,7 @@ class Column:
     @cached_property
     def numbers(self) -> Floats:
         """NaN where a cell has none. Times of day are in seconds, and months' names 1 to 12."""
-        blocks, self._numbers = self._numbers, []
-        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks or [np.empty(0)])
+        return np.frombuffer(self._numbers, np.float64)
 
     @cached_property
     def readings(self) -> list[pd.DatetimeIndex]:
@@ -96,8 +95,7 @@ class Column:
         return [reading for reading in readings if np.sum(reading.isna()) == fewest]
 
     def add_numbers(self, numbers: Floats) -> None:
-        self._numbers.append(numbers)
-        self._rows += len(numbers)
+        self._numbers += np.ascontiguousarray(numbers, np.float64).data
 
     def add_dates(self, dates: pd.DatetimeIndex, format: str = "") -> None:
         self._dates.setdefault(format, []).append(dates.as_unit("us"))
@@ -123,7 +121,7 @@ class Column:
     ) -> None:
         numbers = style.values(texts)
         for row in np.flatnonzero(~np.isfinite(numbers)).tolist():
-            cell = (self._rows + row, texts[row])
+            cell = (len(self._numbers) // numbers.itemsize + row, texts[row])
             if cells.GAP.fullmatch(texts[row]) or texts[row] in (options.missing_code or ()):
                 self.first_gap = self.first_gap or cell
             else:

@@ -117,11 +117,13 @@ class _Reader:
         self._lines.append(numbers)
         self._empty.append(frame.isna().all(axis=1).to_numpy())
         self._last = self._last if self._empty[-1].all() else block
-        check_size(sum(map(len, self._lines)) * (len(self._chosen) or 1))
+        # Up to six columns may turn out to be a calendar, and no part of the series.
+        least_columns = len(self._chosen) or max(1, len(self._columns) - 6)
+        check_size(sum(map(len, self._lines)) * least_columns)
         for column in self._columns:
             cells = frame[column.position]
             if cells.dtype == float:
-                column.add_numbers(cells.to_numpy(copy=True))
+                column.add_numbers(cells.to_numpy())
             else:
                 column.add_text(cells, self._style, self._options)
 
