@@ -6,8 +6,9 @@ from ._api.checking import Conformance as Conformance, check as check, new as ne
 from ._api.diagnosing import Diagnosis as Diagnosis, diagnose as diagnose
 from ._api.explaining import explain as explain
 from ._api.forecasting import Forecast as Forecast, forecast as forecast
+from ._api.publishing import Site as Site, site as site
 from ._api.reading import compare as compare, leaderboard as leaderboard
-from ._api.reporting import report as report
+from ._api.reporting import history as history, report as report
 from ._api.retrodicting import Retrodiction as Retrodiction, retrodict as retrodict
 from ._api.running import run as run
 from ._api.storing import load as load, save as save
@@ -73,8 +74,11 @@ from ._plugins.parameters import OmitDefault as OmitDefault
 from ._plugins.series import series_from as series_from
 from ._plugins.spec import plugin as plugin, ranker as ranker
 from ._render.comparison import Verdict as Verdict
+from ._render.history import History as History
 from ._render.leaderboard import Leaderboard as Leaderboard
 from ._render.printable import Printable as Printable
+from ._render.report import Report as Report
+from ._render.sheets import Sheet as Sheet
 from ._results.header import Header as Header
 from ._results.records import ProblemRecord as ProblemRecord, ScoreRecord as ScoreRecord
 from ._results.results import Results as Results

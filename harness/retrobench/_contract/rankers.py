@@ -119,7 +119,7 @@ class Learner(Protocol):
     """The optional part of a ranker or searcher that learns from labelled problems."""
 
     def fit(self, examples: Sequence[Example], /) -> None:
-        """Called once a run, before any question. Each question gets a copy of the result.
+        """Called before any question. Each question of the run gets a copy of the result.
 
         Args:
             examples: The suite's `[[train]]` problems. None has the y of a test problem.
