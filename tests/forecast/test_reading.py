@@ -121,6 +121,7 @@ REFUSED = {
     "a heading of 0 under a title": ("My run\n" + table("0", CELLS), "line 2: '0'", [X]),
     "a heading of 0 over scattered counts": (table("0", BIG.astype(int)), "line 1", [BIG]),
     "a heading of 0 and 1": (table("0,1", CELLS, Y), "line 1: '0,1' could be a heading", []),
+    "an empty first cell": (table("x", ['""', *CELLS]), "line 2: a value is missing", [X, X, X]),
     "a code on the first line": (table(None, ["-999", *CELLS]), "line 1: -999 lies far", [X]),
     "NaN on the first line": (table(None, ["NaN", *CELLS], [7] * (N + 1)), "line 1, column 0", []),
     "bare decimal commas": (table("t,x", range(N), [c.replace(".", ",") for c in CELLS]), "3 fields under 2", []),

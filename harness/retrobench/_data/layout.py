@@ -63,6 +63,10 @@ def layout_of(head: Sequence[Line], separator: str, options: ReadOptions) -> Lay
     width = Counter(len(row.cells) for row in sample).most_common(1)[0][0]
     above = written[:start] or [r for r in rows if r.line.number == sample[0].line.number - 1]
     names: list[str | None] = [*_heading(above, sample, width, separator, options)]
+    if width == 1 and start:  # an empty cell under the heading is a missing sample
+        between = range(above[-1].line.number, sample[0].line.number)
+        gaps = [line for line in head if line.number in between and line.text.strip() == '""']
+        sample = [Row.of(line, separator) for line in gaps] + sample
     return Layout(names + [None] * (width - len(names)), sample)
 
 
