@@ -3,8 +3,24 @@
 import math
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Self
 
 NO_VALUE = "-"
+
+
+class Styled(str):
+    """A cell's text, with what a page adds to it. Other formats see the text alone."""
+
+    tone: float
+    """The cell's background, from −1, which is bad, to 1, which is good."""
+    kind: str
+    """A class of the page's style sheet."""
+    link: str
+
+    def __new__(cls, text: str, *, tone: float = 0, kind: str = "", link: str = "") -> Self:
+        cell = super().__new__(cls, text)
+        cell.tone, cell.kind, cell.link = tone, kind, link
+        return cell
 
 
 @dataclass(frozen=True)
@@ -34,3 +50,8 @@ def number_text(value: float | None, style: str = "plain") -> str:
     if style == "small" and size < 1:
         return f"{value:.2g}"
     return f"{value:z.{2 if size < 100 else 1 if size < 10**4 else 0}f}"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: 1 cell, 1,024 cells."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"

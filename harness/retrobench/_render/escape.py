@@ -6,6 +6,7 @@ import unicodedata
 from retrobench._errors import one_line
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]|~#$@]|:(?=//)|(?<=www)\.")
+_BLOCK_MARKER = re.compile(r"^\s*(\d*)([-+]|(?<=\d)[.)])(?=\s|--|$)")
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _LATEX = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -18,12 +19,21 @@ _LATEX = {
     "|": r"\textbar{}",
     "±": r"$\pm$",
     "×": r"$\times$",
+    "≥": r"$\geq$",
+    "†": r"\dag{}",
+    "–": "--",
+    "…": r"\dots{}",
 }
 _ACCENTS = "\u0300\u0301\u0302\u0303\u0308\u030a\u0327"
 
 
 def markdown(text: str) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", one_line(text).translate(_ENTITIES))
+
+
+def markdown_paragraph(text: str) -> str:
+    """For the start of a line, where "+ " or "1. " would begin a list."""
+    return _BLOCK_MARKER.sub(r"\1\\\2", markdown(text).lstrip())
 
 
 def latex(text: str) -> str:

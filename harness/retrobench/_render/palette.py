@@ -2,45 +2,48 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-# Paul Tol's muted scheme and his vibrant orange, made for colour-blind readers.
+# Okabe and Ito's colours and then four of Paul Tol's, all made for colour-blind readers.
 _COLOURS = (
-    "#332288",
-    "#CC6677",
-    "#117733",
-    "#88CCEE",
-    "#DDCC77",
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
     "#882255",
-    "#44AA99",
     "#999933",
-    "#AA4499",
-    "#EE7733",
+    "#332288",
+    "#44AA99",
 )
 _MARKERS = "osD^vP<X>h"
 _DASHES = {"floor": ":", "chance": "--", "log2 m": "--", "truth": "-", "reference": "-"}
+INK = "#222222"
 
 
 @dataclass(frozen=True)
 class Look:
     colour: str
     marker: str = ""
-    dashes: Any = "-"
+    dashes: str = "-"
     layer: float = 2
 
 
-OTHERS = Look("#BBBBBB", ".", layer=1)
+OTHERS = Look("#B4B4B4", "o", layer=1)
+_RESERVED = {"the gate fails": Look("#C00000", "X", layer=4)}
 
 
 class Palette:
     """The best methods get a colour and a marker; the rest are grey, and baselines black."""
 
-    def __init__(self, ranked: Sequence[str]) -> None:
-        self._looks = dict.fromkeys(ranked, OTHERS)
+    def __init__(self, ranked: Sequence[str], coloured: int | None = None) -> None:
+        self.ranked = [name for name in ranked if name not in _RESERVED]
+        self.places = {name: place for place, name in enumerate(self.ranked)}
+        self._looks = dict.fromkeys(ranked, OTHERS) | _RESERVED
         for place, (name, colour, marker) in enumerate(
-            zip(ranked, _COLOURS, _MARKERS, strict=False)
+            zip(self.ranked[:coloured], _COLOURS, _MARKERS, strict=False)
         ):
             self._looks[name] = Look(colour, marker, layer=3 - place / 100)
 
     def __getitem__(self, name: str) -> Look:
-        return self._looks.get(name) or Look("#222222", dashes=_DASHES.get(name, "-."))
+        return self._looks.get(name) or Look(INK, dashes=_DASHES.get(name, "-."))

@@ -8,7 +8,7 @@ import shutil
 import typing
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from retrobench._analysis.charts import Chart
 from retrobench._errors import unknown
@@ -16,6 +16,9 @@ from retrobench._formats import Format
 from retrobench._render import escape, tables
 from retrobench._render.palette import Palette
 from retrobench._table import Table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 class Printable:
@@ -34,6 +37,11 @@ class Printable:
         ]
 
     def render(self, format: Format = "terminal") -> str:
+        """The output as text.
+
+        Args:
+            format: `terminal`, `markdown`, `latex`, `csv` or `json`.
+        """
         match format:
             case "terminal":
                 width = max(shutil.get_terminal_size().columns, 60)
@@ -48,6 +56,10 @@ class Printable:
                 return json.dumps(_finite(self._document()), indent=1)
         raise unknown("format", format, typing.get_args(Format))
 
+    def tabular(self) -> str:
+        """Bare LaTeX, to put inside your own `table` environment with your own caption."""
+        return "\n\n".join(map(tables.bare_latex, self.tables()))
+
     def _document(self) -> object:
         return self.records()
 
@@ -59,6 +71,9 @@ class Printable:
 
     def _repr_markdown_(self) -> str:
         return self.render("markdown")
+
+    def _repr_html_(self) -> str:
+        return "".join(map(tables.notebook, self.tables()))
 
 
 class Tables(Printable):
@@ -77,13 +92,29 @@ class Plottable(Printable):
     def chart(self) -> Chart:
         raise NotImplementedError
 
+    def figure(self) -> "Figure":
+        """The figure as a matplotlib object, to show in a notebook, change or save."""
+        from retrobench._render.figures import draw
+
+        chart = self.chart()
+        return draw(chart, _palette(chart))[0]
+
     def plot(self, path: Path | str, *, force: bool = False) -> None:
-        """Draws the figure into an .svg, .pdf or .png file."""
+        """Draws the figure into a file.
+
+        Args:
+            path: An .svg, .pdf or .png file.
+            force: Whether to replace a file that retrobench did not write.
+        """
         from retrobench._render.figures import save_chart
 
         chart = self.chart()
-        names = dict.fromkeys(trace.name for panel in chart.panels for trace in panel.traces)
-        save_chart(chart, Palette(list(names)), Path(path), force=force)
+        save_chart(chart, _palette(chart), Path(path), force=force)
+
+
+def _palette(chart: Chart) -> Palette:
+    names = dict.fromkeys(trace.name for panel in chart.panels for trace in panel.traces)
+    return Palette(list(names))
 
 
 def _csv(records: list[dict[str, Any]]) -> str:

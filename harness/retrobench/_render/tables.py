@@ -1,5 +1,6 @@
-"""Laying a table out for a terminal, Markdown or LaTeX."""
+"""Laying a table out for a terminal, Markdown, LaTeX or a notebook."""
 
+import html
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -13,6 +14,7 @@ from retrobench._table import Table
 _GAP = 2
 _HEADER_WIDTH = 14
 _LATEX_WIDTH = 84
+_BARE_LATEX_WIDTH = 74
 _MARKDOWN_WIDTH = 140
 
 
@@ -44,20 +46,52 @@ def markdown(table: Table) -> str:
         _tabulated(_escaped(p, escape.markdown), "pipe") for p in _split(table, _MARKDOWN_WIDTH)
     ]
     title = [f"### {escape.markdown(table.title)}"] if table.title else []
-    notes = [f"> {escape.markdown(note)}" for note in table.notes]
+    notes = [f"> {escape.markdown_paragraph(note)}" for note in table.notes]
     return "\n\n".join([*title, *(parts if table.rows else []), *notes])
 
 
 def latex(table: Table) -> str:
-    """Plain `tabular`s, which need no package."""
+    """Plain `tabular`s, which need no package, with the title and the notes."""
+    parts = _tabulars(table, _LATEX_WIDTH)
+    body = [f"\\textbf{{{escape.latex(table.title)}}}", *parts, *map(escape.latex, table.notes)]
+    return "\\begin{center}\\small\n" + "\n\n\\medskip\n".join(body) + "\n\\end{center}"
+
+
+def bare_latex(table: Table) -> str:
+    """The `tabular`s alone, for an author's own `table` and caption. The words are comments."""
+    comments = [f"% {one_line(line)}" for line in (table.title, *table.notes) if line]
+    return "\n".join([*comments, "\n\n\\medskip\n".join(_tabulars(table, _BARE_LATEX_WIDTH))])
+
+
+def notebook(table: Table) -> str:
+    """HTML that takes its style from the notebook. No dollar sign starts mathematics in it."""
+    rows = [list(map(one_line, row)) for row in table.rows]
+    headers = list(map(one_line, table.headers))
+    parts = [
+        f"<p><b>{html.escape(one_line(table.title))}</b></p>" * bool(table.title),
+        _tabulated(replace(table, headers=headers, rows=rows), "html") if rows else "",
+        *(f"<p><small>{html.escape(one_line(note))}</small></p>" for note in table.notes),
+    ]
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def parts_within(table: Table, width: int) -> list[Table]:
+    """The table in parts of at most `width` characters, once its names and headers wrap."""
+    limits = _limits(table, width)
+    headers = ["\n".join(_wrap(h, limit)) for h, limit in zip(table.headers, limits, strict=True)]
+    widths = _widths(replace(table, headers=headers))
+    widths[: table.labels] = map(min, widths[: table.labels], limits)
+    return list(_split(table, width, widths))
+
+
+def _tabulars(table: Table, width: int) -> list[str]:
     parts = []
-    for part in _split(table, _LATEX_WIDTH) if table.rows else []:
+    for part in _split(table, width) if table.rows else []:
         lines = (map(escape.latex, header.split("\n")) for header in part.headers)
         headers = ["\\shortstack{" + " \\\\ ".join(each) + "}" for each in lines]
         rows = [list(map(escape.latex, row)) for row in part.rows]
         parts.append(_tabulated(replace(part, headers=headers, rows=rows), "latex_raw"))
-    body = [f"\\textbf{{{escape.latex(table.title)}}}", *parts, *map(escape.latex, table.notes)]
-    return "\\begin{center}\\small\n" + "\n\n\\medskip\n".join(body) + "\n\\end{center}"
+    return parts
 
 
 def _tabulated(table: Table, style: str) -> str:
@@ -124,9 +158,9 @@ def _limits(table: Table, width: int) -> list[int]:
     return limits
 
 
-def _split(table: Table, width: int) -> Iterator[Table]:
+def _split(table: Table, width: int, widths: list[int] | None = None) -> Iterator[Table]:
     """The table in parts that fit, each with the label columns."""
-    widths, labels = _widths(table), list(range(table.labels))
+    widths, labels = widths or _widths(table), list(range(table.labels))
     room = width - sum(widths[i] + _GAP for i in labels) + _GAP
     parts: list[list[int]] = [[]]
     for column in range(table.labels, len(widths)):

@@ -5,10 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from retrobench import _limits
-from retrobench._analysis.charts import Chart, Panel, Trace, facets, titled
+from retrobench._analysis.charts import (
+    Chart,
+    Panel,
+    Trace,
+    axis_label,
+    bars,
+    some_of,
+    titled,
+)
+from retrobench._analysis.readings import readings
 from retrobench._analysis.standings import Group, Standings
+from retrobench._results.results import Results
+from retrobench._tracks.retrodiction.records import RetrodictionProblem
 
-_AXES = ("map", "family", "noise", "observation_noise", "digits", "n")
+_BAR_PANELS = 18
 _MANY_STARTS = 20
 _START_PANELS = 6
 _SCATTERED = 3
@@ -17,7 +28,7 @@ _SCATTERED = 3
 def charts(standings: Standings) -> list[Chart]:
     found = [
         _against(standings, "n", "log2_rank", "Log2 rank against depth", "log2-rank-against-n"),
-        _bars(standings),
+        _mean_ranks(standings),
         _against(standings, "noise", "rank", "Mean rank against noise", "rank-against-noise"),
         _against(
             standings,
@@ -32,90 +43,96 @@ def charts(standings: Standings) -> list[Chart]:
 
 
 def _against(standings: Standings, key: str, metric_name: str, title: str, name: str) -> Chart:
+    """A panel for each set of cells that differ in `key` alone, so every point is one cell."""
     metric, is_noise = standings.scoring.metric(metric_name), key != "n"
-    groups, note = facets(standings, [axis for axis in _AXES if axis != key], varying_in=key)
+    sweeps = standings.groups([other for other in standings.scoring.cell_keys if other != key])
+    sweeps, note = some_of([sweep for sweep in sweeps if len(sweep.cells) > 1], "panels")
     panels = []
-    for heading, group in titled(standings, groups):
-        points = sorted(standings.groups([key], within=group), key=lambda point: point.key[key])
-        columns = [standings.estimates(metric, point) for point in points]
-        x = [point.key[key] for point in points]
+    for heading, sweep in titled(standings, sweeps):
+        cells = sorted(standings.groups([key], within=sweep), key=lambda cell: cell.key[key])
+        found = [readings(standings, metric, cell) for cell in cells]
+        x = [cell.key[key] for cell in cells]
         traces = []
-        for i in standings.order:
-            values, lows, highs = (
-                [getattr(c[i], field) for c in columns] for field in ("value", "low", "high")
-            )
-            entrant, is_method = standings.entrants[i], i < len(standings.results.methods)
-            if is_method:
-                traces.append(Trace("line", entrant, x, values, lows, highs))
-            elif entrant in ("floor", "chance" if is_noise else "m") and None not in values:
+        for column in standings.order:
+            entrant, points = standings.entrants[column], [each[column] for each in found]
+            values = [point.value for point in points]
+            if all(value is None for value in values):
+                continue
+            if column < len(standings.results.methods):
+                traces.append(Trace.through("line", entrant, x, points))
+            elif entrant in ("floor", "chance" if is_noise else "m"):
                 traces.append(Trace("line", metric.baseline_name(entrant), x, values))
-        label = key.replace("_", " ")
-        panels.append(Panel(heading, label, metric.label, traces, log_x=is_noise, log_y=is_noise))
-    return Chart(name, title, f"Means, with 95% intervals.{note}", panels)
-
-
-def _bars(standings: Standings) -> Chart:
-    metric, methods = standings.scoring.metric("rank"), len(standings.results.methods)
-    groups, note = facets(standings, ["n", *_AXES[:-1]])
-    if methods == 1 and len(standings.groups(["n"])) > 2:
-        groups = []  # the lines against n say it all
-    panels = []
-    for heading, group in titled(standings, groups):
-        estimates = standings.estimates(metric, group)
-        if (estimates[-1].value or 0) <= _limits.CANDIDATES:
-            traces = [
-                Trace("bar", standings.entrants[i], [each.value], (), [each.low], [each.high])
-                if i < methods
-                else Trace("level", standings.entrants[i], [each.value])
-                for i in standings.order
-                if (each := estimates[i]).value is not None and standings.entrants[i] != "m"
-            ]
-            panels.append(Panel(heading, "mean rank", "", traces))
-    return Chart(
-        "mean-rank", "Mean rank", f"Shorter is better. Whiskers are 95% intervals.{note}", panels
+        labels = key.replace("_", " "), axis_label(metric)
+        panels.append(Panel(heading, *labels, traces, log_x=is_noise, log_y=is_noise))
+    caption = (
+        "Each point is the mean in one cell, with its 95% interval. "
+        "A method has no point in a cell where it skipped or failed every problem."
     )
+    return Chart(name, title, caption, panels, note)
+
+
+def _mean_ranks(standings: Standings) -> Chart:
+    """Bars for each cell, if the cells are few and the lines against n do not say it all."""
+    metric, results = standings.scoring.metric("rank"), _results(standings)
+    cells = [
+        cell
+        for cell in standings.groups(["cell"])
+        if max(results.problems[index].m for index in cell.problems) <= _limits.CANDIDATES
+    ]
+    if len(cells) > _BAR_PANELS or (len(results.methods) == 1 and len(standings.groups(["n"])) > 2):
+        cells = []
+    panels = [bars(standings, metric, cell, title) for title, cell in titled(standings, cells)]
+    has_all = len(cells) == len(results.cells)
+    note = "" if has_all else "Cells with too many candidates to list are left out."
+    return Chart("mean-rank", "Mean rank", "Whiskers are 95% intervals.", panels, note)
 
 
 def _by_start(standings: Standings) -> Chart:
+    problems = _results(standings).problems
     deepest: dict[tuple[object, ...], Group] = {}
     for cell in sorted(standings.groups(["cell"]), key=lambda cell: cell.key["n"]):
-        starts = {standings.results.problems[index].start for index in cell.problems}
+        starts = {problems[index].start for index in cell.problems}
         if len(starts) >= _MANY_STARTS and not cell.key["noise"]:
             deepest[cell.key["map"], cell.key["family"]] = cell
-    chosen = sorted(deepest.values(), key=lambda cell: -len(cell.problems))[:_START_PANELS]
+    chosen, note = some_of(list(deepest.values()), "deepest cells without noise", _START_PANELS)
     panels = [
         panel for each in titled(standings, chosen) for panel in _start_panel(standings, *each)
     ]
-    caption = "The bits that it takes to name the true start, for the leading methods."
-    return Chart("code-length-against-start", "Code length against the start", caption, panels)
+    caption = (
+        "The bits that it takes to name the true start, for the leading methods. "
+        "Problems that a method skipped or failed have no point."
+    )
+    title = "Code length against the start"
+    return Chart("code-length-against-start", title, caption, panels, note)
 
 
 def _start_panel(standings: Standings, heading: str, cell: Group) -> Iterator[Panel]:
-    rows = [standings.results.problems[index] for index in cell.problems]
+    results = _results(standings)
+    rows = [results.problems[index] for index in cell.problems]
     starts = np.array([row.start_values for row in rows], dtype=float)
-    best = standings.order[
-        : min(_SCATTERED if starts.shape[1] == 1 else 1, len(standings.results.methods))
-    ]
+    answered = results.column("status")[cell.problems] == "ok"
+    ranked = [i for i in standings.order[: len(results.methods)] if answered[:, i].any()]
+    best = ranked[: _SCATTERED if starts.shape[1] == 1 else 1]
+    if not best:
+        return
     metric = standings.scoring.metric("code_bits")
     if np.isnan(standings.values(metric)[cell.problems][:, best]).any():
         metric = standings.scoring.metric("log2_rank")
     bits = standings.values(metric)[cell.problems]
     if starts.shape[1] == 1:
-        traces = [Trace("points", standings.entrants[i], starts[:, 0], bits[:, i]) for i in best]
-        size = standings.values(standings.scoring.metric("log2_rank"))[
-            cell.problems, standings.entrants.index("m")
+        traces = [
+            Trace("points", standings.entrants[i], starts[ok, 0], bits[ok, i])
+            for i, ok in zip(best, answered.T[best], strict=True)
         ]
-        yield Panel(
-            heading, "start", metric.label, [*traces, Trace("level", "log2 m", y=[size.mean()])]
-        )
+        sizes = standings.values(standings.scoring.metric("log2_rank"))[cell.problems]
+        size = Trace("level", "log2 m", y=[sizes[:, standings.entrants.index("m")].mean()])
+        yield Panel(heading, "start", axis_label(metric), [*traces, size])
     elif starts.shape[1] == 2:
-        trace = Trace("points", "", starts[:, 0], starts[:, 1], shade=bits[:, best[0]])
-        shade = f"{metric.label} of {standings.entrants[best[0]]}"
-        yield Panel(
-            heading,
-            "first coordinate",
-            "second coordinate",
-            [trace],
-            shade_label=shade,
-            square=True,
-        )
+        ok, name = answered[:, best[0]], standings.entrants[best[0]]
+        trace = Trace("points", "", starts[ok, 0], starts[ok, 1], shade=bits[ok, best[0]])
+        labels = "first coordinate", "second coordinate"
+        yield Panel(heading, *labels, [trace], shade_label=f"{metric.label} of {name}", square=True)
+
+
+def _results(standings: Standings) -> Results[RetrodictionProblem]:
+    return standings.results
