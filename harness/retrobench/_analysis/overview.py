@@ -27,9 +27,11 @@ def summary_chart(standings: Standings) -> Chart:
     cells = len(standings.cells_with(metric, overall))
     panels = [bars(standings, metric, overall, f"Over {cells} cells" if cells > 1 else "")]
     keys = averaged_over(standings, [overall])
-    notes = [f"The bars average over {keys}." if keys else ""]
+    notes = [f"The bars {'average geometrically' if metric.step else 'average'} over {keys}."]
+    notes = notes if keys else []
     caption = "Bars are means, and whiskers are 95% intervals."
-    groups = [group for group in _coarse_groups(standings) if standings.cells_with(metric, group)]
+    counted = set(standings.cells_with(metric, overall))
+    groups = [group for group in _coarse_groups(standings) if counted.intersection(group.cells)]
     if len(groups) > 1:
         groups, left_out = some_of(groups, "groups", _ROWS)
         panels.append(strips(standings, metric, groups, f"By {' and '.join(_by(standings))}"))

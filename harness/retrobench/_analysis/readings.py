@@ -33,7 +33,7 @@ class Reading:
     def text(self, style: str) -> str:
         if self.value is None:
             return self.absence or number_text(None)
-        return number_text(self.value, style) + "+" * self.at_least + "†" * self.is_partial
+        return number_text(self.value, style) + "+" * self.at_least + "!" * self.is_partial
 
 
 def readings(

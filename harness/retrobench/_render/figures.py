@@ -29,7 +29,7 @@ _WIDTH, _PLOT_HEIGHT, _ROW, _LINE, _MARGIN = 4.4, 2.2, 0.19, 0.16, 0.1
 """In inches: a panel, its plot, a row of bars, a line of text, and the figure's edge."""
 _MARKS = {
     "+": "+ marks a lower bound.",
-    "†": "† marks a mean that counts skipped or failed problems.",
+    "!": "! marks a mean that counts skipped or failed problems.",
 }
 _STYLE = {
     "font.size": 9,

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from retrobench._analysis.charts import Panel, Trace
 from retrobench._render.labels import shortened, tick_text, wrapped
-from retrobench._render.palette import INK, OTHERS, Look, Palette
+from retrobench._render.palette import INK, OTHERS, Palette
 from retrobench._table import number_text
 
 Floats = NDArray[np.float64]
@@ -139,15 +139,8 @@ class Painter:
             open_marks = {"marker": marker, "ms": size + 0.7, "mfc": "white", "linestyle": ""}
             self._line(axes, trace.name, x[hollow], y[hollow], **open_marks)
         if trace.low is not None and look is not OTHERS:
-            self._intervals(axes, trace, x, look)
-
-    def _intervals(self, axes: Axes, trace: Trace, x: Floats, look: Look) -> None:
-        low, high = _floats(trace.low), _floats(trace.high)
-        if len(x) <= _MARKED_POINTS:
-            self._line(axes, trace.name, _apart(x, x), _apart(low, high), linewidth=0.9)
-        else:
-            gid = self._id(trace.name)
-            axes.fill_between(x, low, high, color=look.colour, alpha=0.2, linewidth=0, gid=gid)
+            ends = _apart(_floats(trace.low), _floats(trace.high))
+            self._line(axes, trace.name, _apart(x, x), ends, linewidth=0.9)
 
     def _scatter(self, axes: Axes, trace: Trace, panel: Panel) -> None:
         look, kept = self._palette[trace.name], slice(None, None, len(trace.x) // _POINTS + 1)

@@ -1,197 +1,170 @@
-"""The HTML report: one page that needs nothing but itself."""
+"""The report: all that is said of some results, as tables, figures and one page."""
 
-import base64
-import math
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-import jinja2
-import numpy as np
+from typing import TYPE_CHECKING
 
 from retrobench._analysis.charts import Chart
-from retrobench._analysis.scoring import Metric
+from retrobench._analysis.losses import losses
 from retrobench._analysis.standings import Standings
-from retrobench._errors import one_line
-from retrobench._plugins.call_syntax import format_call
-from retrobench._render import figures
+from retrobench._errors import unknown
+from retrobench._files import slug
+from retrobench._render import figures, sheets
 from retrobench._render.comparison import Verdict
+from retrobench._render.inline import InlineFigure, inline
 from retrobench._render.leaderboard import Leaderboard
+from retrobench._render.pages import filled
 from retrobench._render.palette import Palette
-from retrobench._table import Table, number_text
+from retrobench._render.sheets import Sheet
 
-_LISTED_FAILURES = 200
-_HEAT_CELLS = 400
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
-
-@dataclass(frozen=True)
-class Shaded:
-    """A table cell with a background: `tone` runs from −1, bad, to 1, good."""
-
-    text: str
-    tone: float = 0
+_TERMS = {
+    "cell": "One setting of the suite, such as a map at one depth with one kind of start, or a "
+    "series at one level of noise. Every cell has the same weight in a mean.",
+    "95% interval": "The range in which the mean would probably lie on other draws of the same "
+    "cells. It is withheld where the draws are too few.",
+    "paired": "Two methods are compared on the same problems, so that the luck they share cancels.",
+}
+_BASELINES = {
+    "floor": "What an oracle scores that knows how the starts were drawn, but not the start. "
+    "No honest method does better, except by luck.",
+    "chance": "What a guess at random scores.",
+    "m": "The number of candidate starts, which is the worst rank.",
+    "reference": "The horizon of the true equations, run from the last observed value.",
+}
 
 
 @dataclass(frozen=True)
 class Section:
-    """All that the report says of one track."""
+    """All that the report says of one track. The first chart is the summary."""
 
     standings: Standings
     charts: Sequence[Chart]
-    changes: Verdict | None
+    changes: Verdict | None = None
+
+    @cached_property
+    def board(self) -> Leaderboard:
+        return Leaderboard(self.standings)
 
     @cached_property
     def palette(self) -> Palette:
-        return Palette(self.ranked_names)
+        ranked = self.standings.order[: len(self.standings.results.methods)]
+        return Palette([self.standings.entrants[column] for column in ranked])
 
-    @property
-    def ranked(self) -> list[int]:
-        return self.standings.order[: len(self.standings.results.methods)]
+    @cached_property
+    def sheets(self) -> dict[str, Sheet]:
+        """The tables that these results call for, by name."""
+        standings, records = self.standings, self.board.records()
+        overall = [record for record in records if record["scope"] == "overall"]
+        found = {"leaderboard": Sheet(self.board.overall(every_baseline=True), overall)}
+        if standings.by:
+            found["groups"] = Sheet(self.board.breakdown(), records[len(overall) :])
+        metric, scoring = standings.metrics[0], standings.scoring
+        counted = set(standings.cells_with(metric, standings.overall))
+        cells = standings.groups(["cell"])
+        if scored := [cell for cell in cells if cell.cells[0] in counted]:
+            found["cells"] = sheets.heat_map(standings, metric, scored)
+        if others := [cell for cell in cells if cell.cells[0] not in counted]:
+            gated = scoring.metric(scoring.gate.metric)
+            found["uncounted-cells"] = sheets.heat_map(standings, gated, others)
+        if len(standings.results.methods) > 1:
+            found["paired-leads"] = sheets.paired_leads(standings)
+            found["problems-won"] = sheets.problems_won(standings)
+        if standings.results.failed:
+            found["failures"] = sheets.failures(standings)
+        return found | {"methods": sheets.methods(standings)}
 
-    @property
-    def ranked_names(self) -> list[str]:
-        return [self.standings.entrants[i] for i in self.ranked]
+    @cached_property
+    def losses(self) -> dict[str, Sheet]:
+        return sheets.lost_cells(self.standings, losses(self.standings))
 
-    def headline(self) -> tuple[str, str]:
-        """Who wins; and by how much, and whether that could be luck."""
-        standings, metric = self.standings, self.standings.metrics[0]
-        (first, *rest), (winner, *others) = self.ranked, self.ranked_names
-        score = number_text(
-            standings.estimates(metric, standings.overall)[first].value, metric.style
-        )
-        if not rest:
-            return f"{winner}: {metric.label} {score}", "It is the only method in these results."
-        lead = standings.lead(first, rest[0])
-        if lead is None:
-            return f"{winner} comes first", f"Its {metric.label} is {score}."
-        amount, low, high = (
-            number_text(v, metric.style) for v in (lead.value, lead.low, lead.high)
-        )
-        title = (
-            f"{winner} wins"
-            if lead.significant
-            else f"No clear winner: {winner} and {others[0]} are close"
-        )
-        if lead.low is None:
-            significance = "One draw cannot say whether that is significant."
-        else:
-            verdict = "significant" if lead.significant else "not significant"
-            significance = f"The lead is {verdict}: its paired 95% interval is {low} to {high}."
-        return (
-            title,
-            f"{winner} leads {others[0]} by {amount} in {metric.label}. {significance}",
-        )
+    @cached_property
+    def change_sheets(self) -> dict[str, Sheet]:
+        parts = self.changes.tables() if self.changes else []
+        return {slug(table.title).lower(): Sheet(table) for table in parts}
 
-    def leaderboard(self) -> Table:
-        return Leaderboard(self.standings).overall(every_baseline=True)
+    def named(self, part: str) -> str:
+        """The name of a table or a figure, apart from those of the other track."""
+        return f"{self.standings.results.track}-{part}"
 
-    def breakdown(self) -> Table | None:
-        return Leaderboard(self.standings).breakdown() if self.standings.by else None
+    def drawn(self, chart: Chart) -> InlineFigure:
+        return inline(chart, self.palette, self.named(chart.name))
 
-    def heat_map(self) -> dict[str, Any]:
-        standings, metric = self.standings, self.standings.metrics[0]
-        every = standings.groups(["cell"])
-        cells = every[:_HEAT_CELLS]
-        estimates = (standings.estimates(metric, cell, intervals=False) for cell in cells)
-        values = [[each[i].value for i in self.ranked] for each in estimates]
-        shade = _shading([value for column in values for value in column], metric)
-        columns = [list(map(shade, column)) for column in values]
-        names = [cell.cells[0] for cell in cells]
-        note = f"Mean {metric.label}. Darker is better."
-        note += f" The first {len(cells)} of {len(every)} cells." * (len(every) > len(cells))
-        if len(cells) > len(self.ranked):
-            rows = [[name, *column] for name, column in zip(names, columns, strict=True)]
-            return {
-                "headers": ["cell", *self.ranked_names],
-                "rows": rows,
-                "labels": 1,
-                "notes": [note],
-            }
-        rows = [[name, *row] for name, *row in zip(self.ranked_names, *columns, strict=True)]
-        return {"headers": ["method", *names], "rows": rows, "labels": 1, "notes": [note]}
-
-    def duels(self) -> dict[str, Any]:
+    def terms(self) -> dict[str, str]:
+        """One line on each term that the page uses."""
         standings = self.standings
-        metric = standings.scoring.metric(standings.scoring.gate.metric)
-        merit = standings.values(metric)[:, self.ranked] * (1 if metric.higher_is_better else -1)
-        wins = np.array([(own[:, None] > merit).sum(axis=0) for own in merit.T])
+        gated = standings.scoring.metric(standings.scoring.gate.metric)
+        terms = {
+            metric.label: f"{metric.meaning} {sheets.direction(metric).capitalize()}."
+            for metric in (*standings.metrics, standings.detail, gated)
+        }
+        if standings.layout.mean_ranks:
+            terms["mean rank"] = "A method's place in a cell, averaged over cells. Lower is better."
+            terms["beats"] = "The places over which a method has a significant lead."
+        baselines = standings.entrants[len(standings.results.methods) :]
+        for name in baselines:
+            if name.endswith("^n"):
+                terms[name] = "The number of candidates if every point had all its preimages."
+            elif name in _BASELINES:
+                terms[name] = _BASELINES[name]
+        if standings.controls:
+            terms["control"] = "A cell where nothing can beat chance. It counts in no mean."
+        return terms | _TERMS
 
-        def duel(row: int, column: int) -> Shaded:
-            if row == column:
-                return Shaded("")
-            lead = standings.lead(self.ranked[row], self.ranked[column])
-            tone = math.copysign(0.5, lead.value) if lead and lead.significant else 0
-            return Shaded(f"{wins[row, column]}–{wins[column, row]}" + "*" * bool(tone), tone)
 
-        rows = [
-            [name, *(duel(row, column) for column in range(len(wins)))]
-            for row, name in enumerate(self.ranked_names)
-        ]
-        note = (
-            f"Problems on which the row's method had the better {metric.label}, and the worse. "
-            f"A star marks a significant difference in {standings.metrics[0].label} (paired, 95%, "
-            "not corrected for the number of pairs): blue for the row, orange against it."
-        )
+class Report:
+    """What `report` returns. In a notebook it shows its leaderboards.
+
+    Attributes:
+        tables: Each table by name, such as `retrodiction-leaderboard`.
+        figures: Each figure by name, such as `retrodiction-summary`, as a new matplotlib figure.
+    """
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self.sections = sections
+        self.figures: Mapping[str, Figure] = _Figures(sections)
+
+    @cached_property
+    def tables(self) -> dict[str, Sheet]:
+        """Each table by name."""
         return {
-            "headers": ["method", *self.ranked_names],
-            "rows": rows,
-            "labels": 1,
-            "notes": [note],
+            section.named(name): sheet
+            for section in self.sections
+            for name, sheet in section.sheets.items()
         }
 
-    def failures(self) -> Table:
-        failed = self.standings.results.failed
-        counts = Counter((row.method, row.status, row.message) for _, row in failed)
-        rows = [
-            [*key[:2], str(count), key[2]] for key, count in counts.most_common(_LISTED_FAILURES)
-        ]
-        notes = [f"The commonest {len(rows)} of {len(counts)} messages."] * (
-            len(counts) > len(rows)
-        )
-        return Table("", ["method", "status", "rows", "message"], rows, notes=notes, prose=True)
+    def html(self) -> str:
+        """The whole page, which needs no other file and no network."""
+        return filled("report.html", sections=self.sections)
 
-    def methods(self) -> Table:
-        rows = [
-            [
-                method.label,
-                " ".join(filter(None, [method.distribution, method.version])),
-                (method.source_digest or "")[:12],
-                format_call("", method.parameters)[1:-1],
-            ]
-            for method in self.standings.results.header.methods
-        ]
-        return Table("", ["method", "from", "source digest", "parameters"], rows, prose=True)
+    def __repr__(self) -> str:
+        names = ", ".join(section.standings.results.name for section in self.sections)
+        return f"<Report of {names}, with the figures {', '.join(self.figures)}>"
 
-    def images(self, chart: Chart) -> list[tuple[str, str]]:
-        """For each panel, its title and its picture."""
-        return [
-            (p.title, base64.b64encode(figures.panel_svg(p, self.palette)).decode())
-            for p in chart.panels
-        ]
+    def _repr_html_(self) -> str:
+        return "".join(section.board._repr_html_() for section in self.sections)
 
 
-def page(sections: Sequence[Section]) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("retrobench._render"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: one_line(value) if type(value) is str else value,
-    )
-    return environment.get_template("report.html").render(sections=sections, legend=figures.legend)
+class _Figures(Mapping[str, "Figure"]):
+    """Draws a figure only when it is asked for."""
 
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self._charts = {
+            section.named(chart.name): (chart, section.palette)
+            for section in sections
+            for chart in section.charts
+        }
 
-def _shading(values: list[float | None], metric: Metric) -> Callable[[float | None], Shaded]:
-    """One scale for all cells: from zero, or else the worst value, to the best."""
-    finite = [value for value in values if value is not None and abs(value) != math.inf] or [0]
-    worst, best = (0, max(finite)) if metric.higher_is_better else (max(finite), min(finite))
+    def __getitem__(self, name: str) -> "Figure":
+        if name not in self._charts:
+            raise KeyError(str(unknown("figure", name, self._charts)))
+        return figures.draw(*self._charts[name])[0]
 
-    def shade(value: float | None) -> Shaded:
-        known = value is not None and abs(value) != math.inf and best != worst
-        tone = ((value or 0) - worst) / (best - worst) if known else 0
-        return Shaded(number_text(value, metric.style), min(max(tone, -1), 1))
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._charts)
 
-    return shade
+    def __len__(self) -> int:
+        return len(self._charts)
