@@ -39,6 +39,7 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#888888",
+    "axes.facecolor": "none",
     "axes.titley": 1,
     "xtick.labelsize": 8,
     "ytick.labelsize": 8,

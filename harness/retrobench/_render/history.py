@@ -60,7 +60,7 @@ def _table(timeline: Timeline) -> Table:
             mean += f" [{low}, {high}]"
         change = "" if step.change is None else number_text(step.change, style)
         change = f"+{change}" if change.strip("0.%") and (step.change or 0) > 0 else change
-        gate = Styled("FAIL", kind="doubted") if step.gate == "fail" else step.gate
+        gate: str = Styled("FAIL", kind="doubted") if step.gate == "fail" else step.gate
         gate = "" if step.gate == "first" else gate
         rows.append([step.method, step.version, step.date, mean, change, gate])
         if step.reason:

@@ -71,7 +71,7 @@ def _table(table: Table, palette: Palette) -> Markup:
     for row in table.rows:
         name = row[max(table.labels, 1) - 1]
         cells = [
-            f'<th scope="row" class="name">{_dot(cell, palette)}{_content(cell)}</th>'
+            f'<th scope="row" class="name"><span>{_dot(cell, palette)}{_content(cell)}</span></th>'
             if index == table.labels - 1
             else _cell(cell, is_number=not table.prose and index >= table.labels)
             for index, cell in enumerate(row)

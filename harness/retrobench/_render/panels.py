@@ -18,7 +18,7 @@ from retrobench._render.labels import shortened, tick_text, wrapped
 from retrobench._render.palette import INK, OTHERS, Palette
 from retrobench._table import number_text
 
-Floats = NDArray[np.float64]
+Floats = NDArray[np.floating[Any]]
 
 ROW_FONT = 8
 METHOD_ID = "method-"
@@ -72,7 +72,7 @@ class Painter:
 
     def _line(self, axes: Axes, name: str, x: Any, y: Any, **style: Any) -> None:
         look = self._palette[name]
-        usual = {"color": look.colour, "zorder": look.layer, "gid": self._id(name)}
+        usual: dict[str, Any] = {"color": look.colour, "zorder": look.layer, "gid": self._id(name)}
         axes.add_line(Line2D(x, y, **usual | style))
 
     def _rows(self, axes: Axes, panel: Panel, names: Sequence[str]) -> None:
@@ -157,7 +157,7 @@ class Painter:
 
 
 def _scale(axes: Axes, panel: Panel) -> None:
-    xs = np.unique(np.concatenate([_floats(trace.x) for trace in panel.traces] or [[]]))
+    xs = np.unique(np.concatenate([_floats(trace.x) for trace in panel.traces] or [np.empty(0)]))
     xs = xs[~np.isnan(xs)]
     if panel.log_x and (xs > 0).any() and (xs == 0).any():
         axes.set_xscale("symlog", linthresh=xs[xs > 0].min(), linscale=1.5)

@@ -98,6 +98,7 @@ def paired_leads(standings: Standings) -> Sheet:
         "A positive number means that the row's method is the better. A star marks a lead whose "
         "paired 95% interval excludes 0, with no correction for the number of pairs."
     )
+    note += " A lead that a cap could reverse has no star." * bool(metric.at_least)
     title = f"The row's lead over the column, in {metric.label}"
     return Sheet(Table(title, ["method", *ranked.values()], rows, notes=[note]), records)
 

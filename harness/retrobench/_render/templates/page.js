@@ -30,6 +30,12 @@ for (const heading of document.querySelectorAll("thead th")) {
   });
 }
 
+// A table that is too wide scrolls in its own box. Any other keeps its headings under the menu.
+const fitting = new ResizeObserver((entries) => {
+  for (const { target } of entries) target.classList.toggle("fits", target.firstElementChild.offsetWidth <= target.offsetWidth);
+});
+for (const box of document.querySelectorAll(".scroll")) fitting.observe(box);
+
 // The picker marks one method in every table and figure, and shows where it loses.
 const GREY = "#b4b4b4";
 
