@@ -9,6 +9,8 @@ from scipy.spatial import distance
 
 import retrobench
 from retrobench import Background
+from retrobench._tracks.forecast.records import Scale
+from simulated import forecasts
 from support import overall, run
 
 RNG = np.random.default_rng(0)
@@ -100,6 +102,19 @@ def test_a_strangers_metric_is_stored_and_read_without_its_plugin():
     assert "valid-time" not in board["offset"]  # the sine has no exponent
     (duration,) = (key for key in board["offset"] if key.endswith(")"))
     assert (board["offset"][duration], board["offset"][f"{duration}_at_least"]) == (20, True)
+
+
+@pytest.mark.parametrize("edited", [{}, {"smape": -1.0}, {"smape": 1.0, "other": 1.0}])
+def test_a_row_that_lacks_a_metric_or_leaves_its_bounds_is_refused(edited):
+    scales = {"smape": Scale(False, 0, 200, False)}
+    results = forecasts([[[[3]]]], facts={"scales": scales})
+    results.scores[0].metrics = {"smape": 1.0}
+    retrobench.save(results, "r.jsonl")
+    assert retrobench.load("r.jsonl").scores[0].metrics == {"smape": 1.0}
+    results.scores[0].metrics = edited
+    retrobench.save(results, "r.jsonl")
+    with pytest.raises(retrobench.InputError, match="metric"):
+        retrobench.load("r.jsonl")
 
 
 def test_a_metric_is_part_of_the_cache_key():

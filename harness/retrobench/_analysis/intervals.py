@@ -17,7 +17,7 @@ from scipy.special import betaincinv
 from retrobench._analysis.bootstrap import REPLICATES, Cell, Floats, Indices
 from retrobench._analysis.parts import Part, restored
 
-_UNSEEN_WEIGHT = 2 / 3
+_UNSEEN_WEIGHT = 0.8
 """The weight of the unseen draw, where a draw that was seen has 1."""
 _UNBOUNDED_DRAWS = 8
 """The fewest draws for an interval of a metric that lacks a bound."""
@@ -102,6 +102,9 @@ def _resampled(sample: Sample, weight: float) -> Floats:
     per = None if part.per is None else cell.replicates(part.per)
     figures = part.figure(np.array([means, *pulled]), per)
     figures[1:] = (figures[1:] - figures[0]) * in_whole / (weight * shares)
+    if cell.block > 1:
+        # A lead then allows for one method to fail on a block or the other to shine, not both.
+        figures[2] = figures[2, ::-1].copy()
     return figures
 
 

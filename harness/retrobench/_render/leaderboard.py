@@ -53,9 +53,9 @@ class Leaderboard(Printable):
         metrics = self.standings.metrics
         while True:
             table = self._judged(self._overall(metrics, every_baseline=False))
-            text = Tables(table).render()
-            is_split = sum(line.startswith("---") for line in text.splitlines()) > 1
-            if not is_split or len(metrics) == 1:
+            lines = (text := Tables(table).render()).splitlines()
+            is_whole = sum(line.startswith("---") for line in lines) == 1
+            if is_whole or len(lines) <= _SCREEN_LINES or len(metrics) == 1:
                 return text
             metrics = metrics[:-1]
 

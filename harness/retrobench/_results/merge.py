@@ -47,6 +47,8 @@ def is_same_problem(
     first: Results, other: Results, ours: ProblemRecord, theirs: ProblemRecord
 ) -> bool:
     """Whether two records with one id ask the same of a method, whatever else they add."""
+    if ours == theirs:
+        return True
     if _same_format(first, other) and ours.fingerprint != theirs.fingerprint:
         return False
     return not ours.disagreement(theirs, ours.refined_facts)

@@ -19,7 +19,7 @@ from retrobench._suite.plan import Outcome
 
 _FIELDS = ("horizon", "tracked", "error", "correct", "train_error", "train_correct")
 _PROCESSOR_SPREAD = 0.05
-"""The share by which two processors' mean horizons in a cell may differ and still agree."""
+"""The share by which two processors' mean horizons in a cell may differ, besides one step."""
 
 
 class Scale(Struct, frozen=True, array_like=True):
@@ -100,9 +100,13 @@ class ForecastScore(ScoreRecord, kw_only=True):
             return "'correct' does not agree with 'horizon'"
         if self.status != "ok" and (right or self.error is not None):
             return f"a row whose status is {self.status!r} cannot have a score"
-        for name, value in (self.metrics or {}).items():
-            if (scale := problem.scales.get(name)) is None or not scale.admits(value):
-                return f"the metric {name!r} is not in 'scales', or is outside its bounds"
+        if (metrics := self.metrics or {}).keys() != problem.scales.keys():
+            return "'metrics' does not have the names in 'scales'"
+        for name, value in metrics.items():
+            if not problem.scales[name].admits(value) or (
+                self.status != "ok" and value is not None
+            ):
+                return f"the metric {name!r} cannot have this value"
         return None
 
     @classmethod
@@ -111,7 +115,7 @@ class ForecastScore(ScoreRecord, kw_only=True):
         if [score.status for score in ours] != [score.status for score in theirs]:
             return False
         low, high = sorted(fmean(score.horizon for score in each) for each in (ours, theirs))
-        return high - low <= _PROCESSOR_SPREAD * high
+        return high - low <= _PROCESSOR_SPREAD * high + 1 / len(ours)
 
 
 SCHEMA = Schema(ForecastProblem, ForecastScore)
