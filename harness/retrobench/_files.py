@@ -5,6 +5,7 @@ import gzip
 import itertools
 import os
 import re
+import shutil
 import uuid
 import zlib
 from collections.abc import Iterator
@@ -21,9 +22,10 @@ _SIGNATURES = {
     "JUnit": rb'\A<\?xml[^>]*>\s*<testsuites [^>]*>\s*<testsuite [^>]*name="retrobench"',
     "page": rb'<meta name="generator" content="retrobench">|: retrobench report</title>',
     "forecasts": rb"(?s)\APK\x03\x04.{26}retrobench\.npy",
-    "SVG": rb"<dc:title>retrobench</dc:title>",
-    "PNG": rb"tEXtSoftware\0retrobench",
-    "PDF": rb"/Creator \(retrobench\)",
+    # These three must not match a page or a paper that only holds one of our figures.
+    "SVG": rb"(?s)\A<\?xml[^>]*>\s*(<!DOCTYPE svg[^>]*>\s*)?<svg.{,1500}<dc:title>retrobench<",
+    "PNG": rb"(?s)\A\x89PNG.*tEXtSoftware\0retrobench",
+    "PDF": rb"(?s)\A(?!.*/PTEX\.).*/Creator \(retrobench\)",
 }
 _SEARCHED_BYTES = 2**16
 
@@ -36,7 +38,9 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         stream.flush()
         os.fsync(stream.fileno())
         stream.close()
-        draft.replace(path.resolve())
+        if path.exists():
+            shutil.copymode(path, draft)  # A private file stays private.
+        draft.replace(os.path.realpath(path))
 
 
 def check_writable(path: Path, *suffixes: str, force: bool = False) -> None:
@@ -53,8 +57,12 @@ def check_writable(path: Path, *suffixes: str, force: bool = False) -> None:
             cause = "" if _is_ours(path) else "retrobench did not write it"
         if cause:
             raise InputError(f"{path} exists, and {cause}; not replacing it without --force")
+    missing = [folder for folder in Path(os.path.realpath(path)).parents if not folder.exists()]
     with _draft(path):
         pass
+    for folder in missing:  # The command may yet be refused, and then leaves nothing behind.
+        with contextlib.suppress(OSError):
+            folder.rmdir()
 
 
 def unused_path(folder: Path, name: str, suffix: str) -> Path:
@@ -82,7 +90,7 @@ def _is_ours(path: Path) -> bool:
 
 @contextlib.contextmanager
 def _draft(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
-    draft = path.resolve().with_name(f".{uuid.uuid4().hex}.part")
+    draft = Path(os.path.realpath(path)).with_name(f".{uuid.uuid4().hex}.part")
     try:
         draft.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as stream:

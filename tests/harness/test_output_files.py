@@ -1,5 +1,6 @@
 """No command replaces a file that retrobench did not write, unless it is forced to."""
 
+import os
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,25 @@ def test_figures_are_told_from_those_of_other_programs(name):
         found.plot(name)
     found.plot(name, force=True)
     found.plot(name)
+
+
+def test_a_page_that_only_holds_one_of_our_figures_is_kept(write):
+    retrobench.retrodict("logistic", 3, "0.8811").plot("plot.svg")
+    page = write("index.html", "<!doctype html><h1>Mine</h1>" + Path("plot.svg").read_text("utf-8"))
+    with pytest.raises(retrobench.InputError, match="did not write it"):
+        check_writable(page, ".html")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it makes links and sets modes")
+def test_a_link_is_written_through_and_a_private_file_stays_private(write):
+    target = write("store/r.jsonl", FOREIGN["train.jsonl"])
+    target.chmod(0o600)
+    Path("r.jsonl").symlink_to(target)
+    with pytest.raises(retrobench.InputError, match="did not write it"):
+        retrobench.save(made_up(RANKS), "r.jsonl")
+    retrobench.save(made_up(RANKS), "r.jsonl", force=True)
+    assert retrobench.load(target).methods == ["a"]
+    assert (Path("r.jsonl").is_symlink(), target.stat().st_mode & 0o777) == (True, 0o600)
 
 
 def test_save_keeps_a_foreign_archive(write):

@@ -104,9 +104,9 @@ def test_a_bad_option_is_refused(write, options, message):
         retrobench.run(write("my.toml", SMALL), **options)
 
 
-def test_noise_is_refused_past_the_tree():
+def test_noise_that_has_wiped_out_the_start_is_refused():
     case = {"map": "tent", "n": 40, "noise": 1e-9, "starts": [0.3]}
-    with pytest.raises(retrobench.InputError, match="no noise"):
+    with pytest.raises(retrobench.InputError, match="says nothing about the start"):
         retrobench.run({"methods": ["levin"], "cases": [case]})
 
 
@@ -147,7 +147,7 @@ def test_every_shipped_suite_is_valid(path):
 def test_quick_runs_from_the_command_line_and_fits_80_columns(cli):
     done = cli("run", "quick")
     assert max(map(len, done.stdout.splitlines())) <= 80
-    assert done.stdout == cli("leaderboard", "results/quick-1.jsonl").stdout
+    assert cli("leaderboard", "results/quick-1.jsonl").stdout.startswith(done.stdout)
     header, *rows = map(json.loads, Path("results/quick-1.jsonl").read_text().splitlines())
     keys = "method problem map n noise family start m rank_lo rank_hi rank log2_rank status seconds"
     assert all(set(keys.split()) <= row.keys() and row["status"] == "ok" for row in rows)

@@ -8,10 +8,11 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from msgspec import structs
 
 from retrobench._analysis.scoring import Columns
 from retrobench._api.arguments import PluginFiles, listed
-from retrobench._api.replaying import document_of, with_hint
+from retrobench._api.replaying import document_of, with_hint, with_methods
 from retrobench._api.running import planned
 from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError, unknown
@@ -55,10 +56,12 @@ def explain(
         raise unknown("method", label, loaded.methods)
     column, run = loaded.methods.index(label), loaded.header.runs[0]
     chosen = _chosen(loaded, track_named(loaded.track), column, worst, problem)
-    use = loaded.header.methods[column].use | ({} if isinstance(method, str) else {"use": method})
+    described = loaded.header.methods[column]
+    if not isinstance(method, str):
+        described = structs.replace(described, use=described.use | {"use": method})
     with registry.with_files(listed(plugins)):
         with with_hint(run):
-            track, suite, plan = planned(document_of(run, [use | {"label": label}]))
+            track, suite, plan = planned(with_methods(document_of(run), [described]))
         entries = {entry.row["problem"]: entry for entry in plan.problems}
         if gone := [problem.problem for problem, _ in chosen if problem.problem not in entries]:
             raise InputError(
@@ -70,7 +73,11 @@ def explain(
             sys.stdout if sys.stdin.isatty() or not catch else sys.stderr
         ):
             if plan.training and learns(contender.spec, plan):
-                contender = replace(contender, fitted=contender.fit(plan.training).outcome.scores)
+                fit = partial(contender.fit, plan.training)
+                if (outcome := (guarded(fit) if catch else fit()).outcome).failed:
+                    notes = [outcome.message, *outcome.traceback.splitlines()]
+                    return Tables(Table(f"The fit of {label} failed", [], [], 0, notes))
+                contender = replace(contender, fitted=outcome.scores)
             return Tables(
                 *(
                     _replayed(contender, plan, entries[row[0].problem], row, track, catch)

@@ -13,7 +13,7 @@ from retrobench._analysis.chance import sign_p_value
 from retrobench._analysis.scoring import Columns, Scoring
 from retrobench._errors import InputError
 from retrobench._plugins import registry
-from retrobench._results.header import Run
+from retrobench._results.header import Method, Run
 from retrobench._results.results import Results
 from retrobench._suite.plan import Plan
 from retrobench._suite.suite import Document
@@ -24,13 +24,20 @@ _FALSE_DRIFTS = 0.001
 """The greatest chance that two processors' small differences are taken for an edit."""
 
 
-def document_of(run: Run, methods: Sequence[object]) -> Document:
-    """The suite as the run recorded it, with these methods."""
+def with_methods(document: Document, methods: Sequence[Method]) -> Document:
+    """The suite with these recorded methods in place of its own."""
+    tables = [method.use | {"label": method.label} for method in methods]
+    added = frozenset(place for place, method in enumerate(methods) if method.added)
+    return replace(document, table=document.table | {"methods": tables}, added=added)
+
+
+def document_of(run: Run) -> Document:
+    """The suite as the run recorded it, which is without its methods."""
     source = Path(run.source)
     with contextlib.suppress(InputError):  # A shipped suite's data lie beside it.
         if not source.is_file():
             source = Path(registry.current().find("suite", run.source).loaded)
-    return Document(run.suite | {"methods": list(methods)}, run.source, source.resolve().parent)
+    return Document(run.suite, run.source, source.resolve().parent)
 
 
 @contextlib.contextmanager

@@ -12,7 +12,13 @@ from pydantic import Field
 from retrobench._analysis.flags import flags
 from retrobench._analysis.reseeding import drop
 from retrobench._api.arguments import PluginFiles, listed
-from retrobench._api.replaying import document_of, rows_that_differ, sample_of, with_hint
+from retrobench._api.replaying import (
+    document_of,
+    rows_that_differ,
+    sample_of,
+    with_hint,
+    with_methods,
+)
 from retrobench._api.running import Provenance, planned, results_of
 from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError
@@ -126,15 +132,13 @@ class _Referee:
         self._claimed, self._resources = claimed, resources
         (self._run,) = claimed.header.runs
         self.fresh_seed = secrets.randbits(52)
-        methods = [method.use | {"label": method.label} for method in claimed.header.methods]
         if suite is None and self._run.name not in registry.current().entries("suite"):
-            self._document, self._whose = document_of(self._run, methods), "as the file records it"
+            document, self._whose = document_of(self._run), "as the file records it"
         else:
             # The name comes from the file, so it must not be taken for a path.
             named = suite or registry.current().find("suite", self._run.name).loaded
-            official = Document.read(named)
-            self._document = replace(official, table=official.table | {"methods": methods})
-            self._whose = "as it is here"
+            document, self._whose = Document.read(named), "as it is here"
+        self._document = with_methods(document, claimed.header.methods)
 
     def stages(self, share: float) -> Iterator[list[Evidence]]:
         """The evidence of each stage in turn, the cheapest first."""

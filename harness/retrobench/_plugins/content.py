@@ -7,6 +7,8 @@ from pathlib import Path
 
 from retrobench._seeds import digest
 
+_BY_PRODUCTS = {"__pycache__", ".retrobench-cache", ".git", ".DS_Store"}
+
 
 class Content:
     """Some files and folders, as they were at one moment."""
@@ -27,8 +29,10 @@ class Content:
 
 
 def file_digest(file: Path) -> str | None:
-    """None if it cannot be read."""
+    """None if it cannot be read, or is no regular file: reading a pipe would use it up."""
     try:
+        if not file.is_file():
+            return None
         with file.open("rb") as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()[:32]
     except OSError:
@@ -45,7 +49,7 @@ def _tree(path: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
 
 def _listing(folder: str) -> list[str]:
     try:
-        return sorted(name for name in os.listdir(folder) if name != "__pycache__")  # noqa: PTH208
+        return sorted(name for name in os.listdir(folder) if name not in _BY_PRODUCTS)  # noqa: PTH208
     except OSError:
         return []
 

@@ -14,16 +14,29 @@ from retrobench._seeds import digest
 
 FILE_MODULE_PREFIX = "retrobench_file_"
 """How the name of the module that is made of a plugin file begins."""
+_STANDARD = Path(sysconfig.get_path("stdlib")).resolve()
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 
 def import_file(file: Path) -> types.ModuleType:
     """Runs a plugin file afresh, as a module of its own."""
-    module = types.ModuleType(FILE_MODULE_PREFIX + digest(str(file), length=12))
+    module = types.ModuleType(_module_name(file))
     module.__file__ = str(file)
     sys.modules[module.__name__] = module
     exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
     return module
+
+
+def write_stand_ins(files: Sequence[Path], folder: Path) -> None:
+    """Writes modules through which a process that a method starts can import the plugin files."""
+    for file in files:
+        (folder / f"{_module_name(file)}.py").write_text(
+            f"from {__name__} import Path, import_file\nimport_file(Path({str(file)!a}))\n"
+        )
+
+
+def _module_name(file: Path) -> str:
+    return FILE_MODULE_PREFIX + digest(str(file), length=12)
 
 
 @contextlib.contextmanager
@@ -40,11 +53,11 @@ def helpers_importable(files: Sequence[Path]) -> Iterator[None]:
     helpers = [helper for file in files for helper in with_helpers(file)[1:]]
     imported = {helper.stem for helper in helpers if _is_imported_as_itself(helper)}
     imported -= sys.modules.keys()
-    # Bytecode is checked by size and whole second, so a quick edit of a helper could be missed.
-    sys.dont_write_bytecode |= bool(files)
     try:
         for helper in helpers:
             _check_not_hidden(helper)
+            for source in _sources(helper):
+                drop_outdated_bytecode(source)
         yield
     finally:
         sys.path[:] = [entry for entry in sys.path if entry not in folders]
@@ -55,25 +68,48 @@ def helpers_importable(files: Sequence[Path]) -> Iterator[None]:
 def with_helpers(file: Path) -> list[Path]:
     """A module, and the modules and packages in its folder that it imports, directly or not."""
     found = [file]
-    if file.parent.name in _LIBRARY_FOLDERS:
+    if file.parent.name in _LIBRARY_FOLDERS or file.parent.resolve() == _STANDARD:
         return found  # Its neighbours there are libraries, which count by their versions.
     for path in found:
-        for source in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
-            for name in _imported_names(source):
-                beside = (file.parent / f"{name}.py", file.parent / name)
+        for name in (name for source in _sources(path) for name in _imported_names(source)):
+            first, *rest = name.split(".")
+            # A folder with no __init__.py is a package too, and its modules import by its name.
+            places = [file.parent / first]
+            places += [above / rest[0] for above in file.parents if rest and above.name == first]
+            for place in places:
+                beside = (place.with_name(f"{place.name}.py"), place)
                 found += [each for each in beside if each.exists() and each not in found]
     return found
 
 
+def is_library(path: Path) -> bool:
+    """Whether a file came with Python or from an installer, so that a version stands for it."""
+    return path.resolve().is_relative_to(_STANDARD) or not _LIBRARY_FOLDERS.isdisjoint(path.parts)
+
+
+def drop_outdated_bytecode(file: Path) -> None:
+    """Python checks bytecode by size and whole second, so it can miss a quick edit."""
+    if file.suffix == ".py":
+        bytecode = Path(importlib.util.cache_from_source(file))
+        with contextlib.suppress(OSError):
+            status = file.stat()
+            if bytecode.stat().st_mtime_ns <= max(status.st_mtime_ns, status.st_ctime_ns):
+                bytecode.unlink()
+
+
+def _sources(path: Path) -> list[Path]:
+    return sorted(path.rglob("*.py")) if path.is_dir() else [path]
+
+
 def _imported_names(source: Path) -> Iterator[str]:
-    """The first part of each name that a file imports, inside its functions too."""
+    """Each dotted name that a file imports, inside its functions too."""
     with contextlib.suppress(OSError, SyntaxError, ValueError):
         for node in ast.walk(ast.parse(source.read_bytes())):
             if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
+                yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
-                names = [node.module] if node.module else [alias.name for alias in node.names]
-                yield from (name.partition(".")[0] for name in names)
+                package = f"{node.module}." if node.module else ""
+                yield from (package + alias.name for alias in node.names)
 
 
 def _found_for(helper: Path) -> Path | None:
@@ -94,8 +130,7 @@ def _check_not_hidden(helper: Path) -> None:
     found = _found_for(helper)
     if found is None or found.parent == helper.resolve().parent or not _is_code(helper):
         return
-    standard = found.is_relative_to(Path(sysconfig.get_path("stdlib")).resolve())
-    if not standard and not _LIBRARY_FOLDERS.intersection(found.parts):
+    if not is_library(found):
         raise InputError(
             f"a plugin file imports {helper}, but Python would find {found} first; rename one"
         )

@@ -1,6 +1,5 @@
 """Where a plugin's source is, and which versions of everything else are installed."""
 
-import contextlib
 import importlib.util
 import sys
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 
 from retrobench._plugins.content import Content
-from retrobench._plugins.loose import FILE_MODULE_PREFIX, with_helpers
+from retrobench._plugins.loose import FILE_MODULE_PREFIX, drop_outdated_bytecode, with_helpers
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Origin:
             return None
         content = Content([self.path] if self.path.is_dir() else with_helpers(self.path))
         for file in content.files:
-            _drop_outdated_bytecode(file)
+            drop_outdated_bytecode(file)
         return content
 
     @property
@@ -58,7 +57,13 @@ class Origin:
 def is_importable(module: str) -> bool:
     """Whether a new process would find it, unlike a script or a module loaded from a path."""
     top = module.partition(".")[0]
-    return top not in ("", "__main__") and any(f.find_spec(top, None) for f in sys.meta_path)
+    if top in ("", "__main__"):
+        return False
+    found = next(filter(None, (finder.find_spec(top, None) for finder in sys.meta_path)), None)
+    loaded = getattr(sys.modules.get(top), "__file__", None)
+    if found and found.has_location and found.origin and loaded:
+        return Path(found.origin).resolve() == Path(loaded).resolve()
+    return found is not None
 
 
 def harness_origin() -> Origin:
@@ -94,12 +99,3 @@ def _top_level(module: str) -> Path | None:
                 Path(spec.origin).parent if spec.submodule_search_locations else Path(spec.origin)
             )
     return None
-
-
-def _drop_outdated_bytecode(file: Path) -> None:
-    """Python checks bytecode by size and whole second, so it can miss a quick edit."""
-    if file.suffix == ".py":
-        bytecode = Path(importlib.util.cache_from_source(file))
-        with contextlib.suppress(OSError):
-            if bytecode.stat().st_mtime_ns < file.stat().st_ctime_ns:
-                bytecode.unlink()

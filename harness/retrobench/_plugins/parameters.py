@@ -58,6 +58,12 @@ class Parameters:
             if isinstance(leaf, Path) or (isinstance(leaf, str) and leaf and self._is_path(name))
         ]
 
+    def paths_held(self, instance: object) -> list[Path]:
+        """The same for an instance that keeps its parameters under their own names."""
+        return self.paths(
+            {k: v for k, v in getattr(instance, "__dict__", {}).items() if self._is_path(k)}
+        )
+
     def _is_path(self, name: str) -> bool:
         return any(issubclass(part, os.PathLike) for part in _classes(self.annotations.get(name)))
 

@@ -37,7 +37,7 @@ class Offer:
         if self.kind == "suite" or not isinstance(self.target, str):
             return self.target
         try:
-            with _importing():
+            with contained():
                 return pkgutil.resolve_name(self.target)
         except (Exception, SystemExit) as error:
             cause = _import_failure(error, self.origin)
@@ -121,7 +121,7 @@ def _offers(load: Any, origin: Origin) -> list[Offer]:
     manager = pluggy.PluginManager(GROUP)
     manager.add_hookspecs(Hooks)
     try:
-        with _importing():
+        with contained():
             manager.register(load())
             for hook in vars(manager.hook).keys() - KINDS.values():
                 raise unknown("hook", hook, KINDS.values())
@@ -137,8 +137,11 @@ def _offers(load: Any, origin: Origin) -> list[Offer]:
     return offers
 
 
-def _importing() -> contextlib.AbstractContextManager[object]:
-    return contextlib.redirect_stdout(sys.stderr)
+@contextlib.contextmanager
+def contained() -> Iterator[None]:
+    """A block in which a plugin prints to stderr, and cannot change the working folder for good."""
+    with contextlib.redirect_stdout(sys.stderr), contextlib.chdir("."):
+        yield
 
 
 def _offers_of_file(file: Path) -> list[Offer]:

@@ -1,13 +1,11 @@
 """A plugin with its parameters: checked once, and built afresh wherever it is needed."""
 
+import contextlib
 import copy
 import inspect
 import itertools
 import math
-import pickle
-import sys
-from collections.abc import Mapping
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,19 +20,25 @@ from retrobench._errors import InputError, summary
 from retrobench._plugins import registry
 from retrobench._plugins.call_syntax import format_call, parse_call, table_of
 from retrobench._plugins.content import Content
-from retrobench._plugins.origin import Origin, is_importable
+from retrobench._plugins.loose import is_library
+from retrobench._plugins.origin import Origin, harness_origin, is_importable
 from retrobench._plugins.parameters import Parameters
 from retrobench._plugins.values import (
+    Examination,
+    examined,
     is_named_by_its_module,
+    is_plain,
     leaves,
     recorded,
     transformed,
-    value_digest,
 )
 from retrobench._seeds import digest
 from retrobench._validation import at
 
 _TABLE_KEYS = ("use", "label", "sweep")
+_METHOD_KINDS = ("ranker", "forecaster")
+_LABEL_LENGTH = 1000
+"""Every row holds its method's label, so a longer one has a digest in place of the parameters."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +54,8 @@ class Spec:
     """The parameters as they were given, from which a results file can rebuild it."""
     namesakes: int = 0
     """How many other plugins in its suite came before it with the same name and parameters."""
+    added: bool = False
+    """Whether it is a method that a run added to its suite."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.kind, self.name, self.label, self.arguments, self.supplied)
@@ -84,10 +90,10 @@ class Spec:
     @cached_property
     def parameters(self) -> dict[str, Any]:
         """Every parameter, defaults included, as JSON. A file stands as its name and digest."""
-        return transformed(
-            Parameters(self.factory).recorded(self.arguments),
-            lambda v: {"use": v.name, **v.parameters} if isinstance(v, Spec) else recorded(v),
-        )
+        values = Parameters(self.factory).recorded(self.arguments)
+        with self._pickling():
+            plain: dict[str, Any] = transformed(values, _recorded)
+        return plain
 
     @cached_property
     def identity(self) -> str:
@@ -98,12 +104,9 @@ class Spec:
     @cached_property
     def key(self) -> str:
         """A digest of the plugin's source, state, parameters and files. It names cached answers."""
-        values = transformed(self.arguments, lambda v: v.key if isinstance(v, Spec) else v)
-        try:
-            state = value_digest((self.supplied, sorted(values.items())))
-        except (pickle.PicklingError, TypeError) as error:
-            raise InputError(f"cannot send {self.label} to a worker: {summary(error)}") from None
-        return digest(self.kind, self.name, state, [content.digest for content in self.contents])
+        places = [] if self._promises else list(map(str, self._state.paths))
+        contents = [content.digest for content in self.contents]
+        return digest(self.kind, self.name, self._state.digest, places, contents)
 
     @cached_property
     def origin(self) -> Origin:
@@ -116,15 +119,20 @@ class Spec:
 
     @cached_property
     def contents(self) -> list[Content]:
-        """The plugin's source and the files that its parameters name."""
-        home = Origin.of_module(self._definition.__module__ or "")
-        origins = [self.origin] if home.path == self.origin.path else [self.origin, home]
+        """The source of the plugin and of what it is made from, and its parameters' files."""
+        own = [self.origin, Origin.of_module(self._definition.__module__ or "")]
+        bases = (base.__module__ for base in getattr(self._definition, "__mro__", ()))
+        others = map(Origin.of_module, sorted(self._state.modules.union(bases)))
+        origins: dict[Path | None, Origin] = {}
+        for origin in own + [each for each in others if _is_users(each.path)]:
+            origins.setdefault(origin.path, origin)
         paths = Parameters(self.factory).paths(self.arguments)
-        if self._definition is not self.factory:
-            state = leaves(getattr(self.factory, "__dict__", {}))
-            paths += [value.absolute() for value in state if isinstance(value, Path)]
-        sources = [origin.content for origin in origins if origin.content]
-        return [*sources, Content(sorted(paths, key=lambda path: path.name))]
+        if self._promises:  # Otherwise a path deep in its state could be that of a whole disk.
+            paths += [path.absolute() for path in self._state.paths]
+            if self._definition is not self.factory:
+                paths += Parameters(self._definition).paths_held(self.factory)
+        sources = [origin.content for origin in origins.values() if origin.content]
+        return [*sources, Content(sorted(dict.fromkeys(paths), key=lambda path: path.name))]
 
     @cached_property
     def parts(self) -> list["Spec"]:
@@ -135,13 +143,38 @@ class Spec:
     @cached_property
     def is_cacheable(self) -> bool:
         """Whether every part declares `cacheable = True`, and has source to hold it to."""
-        return all(
-            part._own_attribute("cacheable") is True and part.origin.path for part in self.parts
+        return all(part._promises and part.origin.path for part in self.parts)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is all names, numbers and text, so that its label tells it from any other."""
+        return self.supplied is None and all(
+            value.is_plain if isinstance(value, Spec) else is_plain(value)
+            for value in leaves(self.arguments)
         )
+
+    @property
+    def _promises(self) -> bool:
+        return self._own_attribute("cacheable") is True
+
+    @cached_property
+    def _state(self) -> Examination:
+        values = transformed(self.arguments, lambda v: v.key if isinstance(v, Spec) else v)
+        with self._pickling():
+            return examined((self.supplied, sorted(values.items())))
+
+    @contextlib.contextmanager
+    def _pickling(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # An object's own code may raise anything as it is pickled.
+            raise InputError(f"cannot send {self.label} to a worker: {summary(error)}") from None
 
     @cached_property
     def _specimen(self) -> Any:
-        with redirect_stdout(sys.stderr):
+        with registry.contained():
             return self.build()
 
     @property
@@ -158,6 +191,15 @@ class Spec:
         packages = {each.__module__.partition(".")[0] for each in (cls, owner or cls)}
         is_own = name in getattr(self._specimen, "__dict__", ()) or (owner and len(packages) == 1)
         return getattr(self._specimen, name) if is_own else None
+
+
+def _recorded(value: object) -> object:
+    return {"use": value.name, **value.parameters} if isinstance(value, Spec) else recorded(value)
+
+
+def _is_users(source: Path | None) -> bool:
+    """Whether this is code that can be edited without any version changing."""
+    return source is not None and source != harness_origin().path and not is_library(source)
 
 
 def conforms(kind: str, instance: object) -> bool:
@@ -186,7 +228,7 @@ def specs_from(
     for values in itertools.product(*sweep.values()):
         swept = dict(zip(sweep, values, strict=True))
         # Methods must be told apart; maps or series that share a label share a cell.
-        own = format_call(label, swept) if label and kind in ("ranker", "forecaster") else label
+        own = format_call(label, swept) if label and kind in _METHOD_KINDS else label
         specs.append(_checked(kind, use, own, table | swept, base, own_keys))
     return specs
 
@@ -243,11 +285,15 @@ def _checked(
         cloudpickle.register_pickle_by_value(module)
     parameters = Parameters(Spec(kind, name, name, {}, supplied).factory)
     arguments = parameters.check(given, _TABLE_KEYS + also)
-    for key, value in arguments.items():
-        with at(key):
-            arguments[key] = _resolved(value, parameters.plugin_kind(key), kind, base)
-    shown = transformed(given, _shown)
-    spec = Spec(kind, name, label or format_call(name, shown), arguments, supplied, shown)
+    try:
+        for key, value in arguments.items():
+            with at(key):
+                arguments[key] = _resolved(value, parameters.plugin_kind(key), kind, base)
+        shown = transformed(given, _shown)
+    except RecursionError:
+        raise InputError(f"a parameter of {name} holds itself") from None
+    label = label or _label(kind, name, shown)
+    spec = Spec(kind, name, label, arguments, supplied, shown)
     try:
         instance = spec._specimen
     except (Exception, SystemExit) as error:
@@ -258,6 +304,13 @@ def _checked(
     return spec
 
 
+def _label(kind: str, name: str, shown: Mapping[str, object]) -> str:
+    label = format_call(name, shown)
+    if kind in _METHOD_KINDS and len(label) > _LABEL_LENGTH:
+        return f"{name}(#{digest(label, length=8)})"
+    return label
+
+
 def _shown(value: object) -> object:
     """What stands for a parameter in a label. An object's default text would hold its address."""
     return name_of(value) if callable(value) or " at 0x" in str(value) else value
@@ -266,7 +319,8 @@ def _shown(value: object) -> object:
 def _resolved(value: Any, kind: str | None, parent_kind: str, base: Path) -> Any:
     """A validated value, with its plugins as specs and its paths made absolute."""
     if isinstance(value, list | tuple):
-        return type(value)(_resolved(item, kind, parent_kind, base) for item in value)
+        rebuilt = getattr(value, "_make", type(value))  # A named tuple is built by `_make`.
+        return rebuilt(_resolved(item, kind, parent_kind, base) for item in value)
     if value is not None and (kind or (isinstance(value, Mapping) and "use" in value)):
         return spec_from(kind or parent_kind, value, base)
     if isinstance(value, dict) and any(isinstance(leaf, Path) for leaf in leaves(value)):

@@ -1,15 +1,20 @@
 """From a run's outcomes to the two tables of its results, and to the lines of its header."""
 
+import enum
+import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from retrobench._plugins.spec import Spec, name_of
 from retrobench._results.header import Method
 from retrobench._results.records import ProblemRecord, Schema, ScoreRecord
 from retrobench._suite.plan import Answers, Outcome, Plan, Traits
 
+_JSON = (type(None), bool, int, float, str)
 ScoreFields = Callable[[Any, Outcome, int], dict[str, Any]]
 """A track's own fields of a score, from the problem, an outcome and the problem's place in it."""
 
@@ -63,7 +68,7 @@ def describe_method(spec: Spec, traits: Traits, author: str | None, url: str | N
     return Method(
         label=spec.label,
         use=as_json({"use": spec.name, **spec.written}),
-        parameters=spec.parameters,
+        parameters=as_json(spec.parameters),
         distribution=spec.origin.distribution,
         version=spec.origin.version,
         source_digest=spec.origin.source_digest,
@@ -71,6 +76,7 @@ def describe_method(spec: Spec, traits: Traits, author: str | None, url: str | N
         fit=traits.fit,
         author=spec.stated("author") or author,
         url=spec.stated("url") or url,
+        added=spec.added,
     )
 
 
@@ -80,6 +86,10 @@ def as_json(value: Any) -> Any:
         return {str(key): as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple | range):
         return list(map(as_json, value))
-    if value is None or isinstance(value, bool | int | float | str):
+    if isinstance(value, np.generic) and type(item := value.item()) in _JSON:
+        return as_json(item)
+    if isinstance(value, enum.Enum):
+        return as_json(value.value)
+    if type(value) in _JSON and not (isinstance(value, float) and not math.isfinite(value)):
         return value
-    return name_of(value) if callable(value) else str(value)
+    return name_of(value) if callable(value) else f"{value}"

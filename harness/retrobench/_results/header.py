@@ -50,6 +50,8 @@ class Method(Struct, kw_only=True, frozen=True):
     fit: Fit = "none"
     author: str | None = None
     url: str | None = None
+    added: bool = False
+    """Whether the run added it to the suite, so that its paths are relative to the run's folder."""
 
 
 class Cell(Struct, frozen=True):

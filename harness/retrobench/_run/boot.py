@@ -5,6 +5,7 @@ import pickle
 import sys
 import threading
 import time
+from functools import partial
 
 READY = b"retrobench worker\n"
 """Replies follow this line. What Python printed while it started comes before it."""
@@ -18,10 +19,11 @@ def main() -> None:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     if sys.platform == "win32":
-        threading.Thread(target=_exit_with, args=[os.getppid()], daemon=True).start()
+        threading.Thread(target=_exit_with, args=[int(sys.argv[1])], daemon=True).start()
     else:
-        # A forked child that kept the pipe open would hide this process's death from the lane.
-        os.register_at_fork(after_in_child=lambda: os.dup2(nothing, replies.fileno()))
+        # A forked child that kept the pipes would hide this process's death, or take its jobs.
+        for pipe in (requests, replies):
+            os.register_at_fork(after_in_child=partial(os.dup2, nothing, pipe.fileno()))
     replies.write(b"\n" + READY)
     replies.flush()
     sys.path[:] = pickle.load(requests)
@@ -33,6 +35,7 @@ def main() -> None:
 
 
 def _exit_with(parent: int) -> None:
+    """`parent` is the run. In a virtual environment a launcher stands between it and us."""
     import psutil
 
     while psutil.pid_exists(parent):

@@ -104,14 +104,15 @@ class _SeededGlobals:
         self.used = False
 
     def __enter__(self) -> "_SeededGlobals":
-        self._reseed()
+        seed_globals(self._seed)
         self._next = (random.random(), np.random.random())
-        self._reseed()
+        seed_globals(self._seed)
         return self
 
     def __exit__(self, *_: object) -> None:
         self.used = (random.random(), np.random.random()) != self._next
 
-    def _reseed(self) -> None:
-        random.seed(self._seed)
-        np.random.seed(self._seed)
+
+def seed_globals(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)

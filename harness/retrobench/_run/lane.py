@@ -20,10 +20,8 @@ from retrobench._run.jobs import (
     Unusable,
     Workplace,
 )
-from retrobench._run.process import WorkerProcess, timed_out
+from retrobench._run.process import STARTING, WorkerProcess, timed_out
 from retrobench._suite.plan import Outcome
-
-_IMPORTING = Limits(300, 300)
 
 
 class Lane(Protocol):
@@ -68,20 +66,23 @@ class LocalLane:
         with self._lock:
             if self._closed:
                 raise HarnessError("the run was stopped")
-            if not self._worker or self._worker.dead or team != self._team:
-                if self._worker:
-                    self._worker.close()
-                self._worker, self._team = WorkerProcess(self._workplace), team
-                self._loaded, self._has_run_a_method = {}, False
-            return self._worker
+            if self._worker and not self._worker.dead and team == self._team:
+                return self._worker
+            if self._worker:
+                self._worker.close()
+            self._worker = worker = WorkerProcess(self._workplace)
+            self._team, self._loaded, self._has_run_a_method = team, {}, False
+        if (started := worker.receive(STARTING)[0]).failed:
+            raise HarnessError(f"a worker could not start: {started.message}")
+        return worker
 
     def _events(self, worker: WorkerProcess, job: Job) -> Iterator[Event]:
         new = {
             k: pickled for k, pickled in job.contenders.items() if self._loaded.get(k) != pickled
         }
-        worker.send((new, list(job.contenders), cloudpickle.dumps(job.task)))
+        worker.send((new, list(job.contenders), cloudpickle.dumps(job.task)), STARTING)
         for label, pickled in new.items():
-            if (outcome := worker.receive(_IMPORTING)[0]).failed:
+            if (outcome := worker.receive(STARTING)[0]).failed:
                 yield Unusable(label, outcome)
                 raise _CutShort
             self._loaded[label] = pickled
@@ -89,7 +90,7 @@ class LocalLane:
             yield from self._answers(worker, job, job.task)
         else:
             yield from self._fit(worker, job)
-        if (last := worker.receive(_IMPORTING)[0]).failed:
+        if (last := worker.receive(STARTING)[0]).failed:
             raise _CutShort
         yield Libraries(last.scores)
 

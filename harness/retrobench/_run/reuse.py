@@ -51,6 +51,7 @@ class Reuse:
         self._methods = {spec.label: spec for spec in methods}
         self._unsaved: deque[tuple[str | None, int, Outcome]] = deque()
         self._changed: set[Content] = set()
+        self._written: set[tuple[str, _Shelf]] = set()
         self._next_save = 0.0
         self._shelves: dict[str | None, list[_Shelf]] = {}
         if cache.is_open:
@@ -61,9 +62,11 @@ class Reuse:
         """Puts into the ledger all that may be reused, and returns the number of calls."""
         shelves = {shelf.name: shelf for each in self._shelves.values() for shelf in set(each)}
         self._cache.mark_used(shelves)
-        if not resume:  # What an earlier run left must not be resumed together with this one's.
-            self._cache.clear(name for name, shelf in shelves.items() if not shelf.cacheable)
-        read = cache(self._cache.read)
+        # What an earlier run left must not be resumed together with this one's answers.
+        barred = {name for name, shelf in shelves.items() if not (resume or shelf.cacheable)}
+        self._cache.clear(barred)
+        # Another run that shares the cache may already be filling those shelves again.
+        read = cache(lambda name: {} if name in barred else self._cache.read(name))
         for label, own in self._shelves.items():
             for number, shelf in enumerate(own):
                 outcome = read(shelf.name).get(self._key(label, number))
@@ -73,7 +76,8 @@ class Reuse:
                     self._ledger.facts[number] = outcome.scores
                 elif outcome.seconds <= call_limit(self._plan.questions[number], timeout):
                     self._ledger.record(label, number, outcome)
-            if label is not None and (kept := read(own[0].name).get(_TRAITS)):
+            found = (read(shelf.name).get(_TRAITS) for shelf in dict.fromkeys(own))
+            if label is not None and (kept := next(filter(None, found), None)):
                 self._ledger.traits[label] = msgspec.convert(kept.scores, Traits)
         return sum(map(len, self._ledger.outcomes.values()))
 
@@ -90,10 +94,12 @@ class Reuse:
             return
         outcomes = [self._unsaved.popleft() for _ in range(len(self._unsaved))]
         entries = [(self._shelves[k][n], self._key(k, n), outcome) for k, n, outcome in outcomes]
-        for label, traits in self._ledger.traits.items() if last else ():
-            entries.append(
-                (self._shelves[label][0], _TRAITS, Outcome("ok", msgspec.to_builtins(traits)))
-            )
+        known = set(self._written)
+        self._written |= {(k, self._shelves[k][n]) for k, n, _ in outcomes if k is not None}
+        entries += [  # Any shelf may be the only one that a later run reads, even after a kill.
+            (shelf, _TRAITS, Outcome("ok", msgspec.to_builtins(self._ledger.traits[label])))
+            for label, shelf in (self._written if last else self._written - known)
+        ]
         shelves = {shelf for shelf, _, _ in entries}
         self._notice_changes({content for shelf in shelves for content in shelf.contents})
         sound = {shelf for shelf in shelves if not shelf.contents & self._changed}

@@ -1,6 +1,7 @@
 """Gets an outcome for every question and method, from the cache or from a lane."""
 
 import contextlib
+import contextvars
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -96,7 +97,10 @@ class _Dispatcher:
     def work_through(self, lanes: list[Lane]) -> None:
         with ThreadPoolExecutor(len(lanes)) as threads:
             try:
-                running = {threads.submit(self._drive, lane) for lane in lanes}
+                running = {  # The context holds the registry, which knows the plugin files.
+                    threads.submit(contextvars.copy_context().run, self._drive, lane)
+                    for lane in lanes
+                }
                 while running:
                     ended, running = wait(running, _SAVE_SECONDS, FIRST_EXCEPTION)
                     for thread in ended:

@@ -1,8 +1,8 @@
 """The process in which methods run.
 
-It replies after each step of a job, in an order that the lane knows: for each new method, once it
-is imported; for each question, once it is opened; and for each call. So if the process hangs or
-dies, the lane can name the step.
+It replies once it has started, and then after each step of a job, in an order that the lane knows:
+for each new method, once it is imported; for each question, once it is opened; and for each call.
+So if the process hangs or dies, the lane can name the step.
 """
 
 import contextlib
@@ -21,10 +21,12 @@ from msgspec import structs
 
 from retrobench._plugins.origin import installed_versions
 from retrobench._plugins.registry import Registry
-from retrobench._run.calls import Attempt, Contender, failure, guarded
+from retrobench._run.calls import Attempt, Contender, failure, guarded, seed_globals
 from retrobench._run.jobs import Batch, Call, Item, Workplace
 from retrobench._suite.plan import Outcome, Session, Training
 
+_IMPORT_SEED = 0
+"""What a module draws from the global generators as it is imported is the same in every worker."""
 _CHEAP_SECONDS = 0.05
 """A call this quick is replayed even if its method has promised not to need it."""
 _REPLAYS_OF_DRAWS = 3
@@ -35,6 +37,7 @@ def serve(requests: BinaryIO, replies: BinaryIO) -> None:
     """Works until the lane closes its end."""
     logging.getLogger("retrobench").setLevel(logging.ERROR)  # The parent has said it all.
     workplace: Workplace = pickle.load(requests)
+    seed_globals(_IMPORT_SEED)
     with Registry(workplace.plugin_files).in_use(), contextlib.suppress(EOFError, BrokenPipeError):
         worker = _Worker(replies)
         while True:
@@ -51,6 +54,7 @@ class _Worker:
         """The methods and cells in which a replay has changed an answer."""
         self._versions: dict[str, str] = {}
         self._module_count = 0
+        self._reply(Outcome("ok"))
 
     def work(self, new: dict[str, bytes], labels: list[str], pickled_task: bytes) -> None:
         for label, pickled in new.items():  # Importing a method is no part of its time.
@@ -69,6 +73,7 @@ class _Worker:
             self._reply(Outcome("ok", self._libraries()))
 
     def _load(self, label: str, pickled: bytes) -> Attempt:
+        seed_globals(_IMPORT_SEED)
         self._contenders[label], self._cacheable[label] = pickle.loads(pickled)
         self._contenders[label].instance()
         return Attempt(Outcome("ok"))

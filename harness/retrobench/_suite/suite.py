@@ -47,6 +47,8 @@ class Document:
     """The file or name, for messages."""
     base: Path
     """What its paths are relative to."""
+    added: frozenset[int] = frozenset()
+    """The positions of methods that a run added, whose paths are relative to the working folder."""
 
     @classmethod
     def read(cls, source: SuiteSource) -> "Document":
@@ -81,7 +83,7 @@ class Suite:
     added: Sequence[str] = ()
     """The labels of the methods that the caller added."""
     _namesakes: dict[str, list[str]] = field(default_factory=dict, init=False)
-    """For each identity, the keys of the different plugins in the cases that have it."""
+    """For each identity and each label, the keys of the plugins in the cases that have it."""
 
     @classmethod
     def resolve(
@@ -102,12 +104,14 @@ class Suite:
             for index, method in enumerate(header.methods):
                 with at(f"methods[{index}]"):
                     if _may_be_among(method, only):
-                        methods += specs_from(kind, method, document.base)
+                        base = Path.cwd() if index in document.added else document.base
+                        methods += specs_from(kind, method, base)
         added = [spec for method in add for spec in specs_from(kind, method, Path.cwd())]
         if only:
             methods = _chosen(methods, only, added, header.methods)
-        present = {(spec.label, spec.identity) for spec in methods if spec.supplied is None}
-        methods += [spec for spec in added if (spec.label, spec.identity) not in present]
+        present = {spec.label: spec for spec in methods}
+        new = (spec for spec in added if not _is_same(spec, present.get(spec.label)))
+        methods += [replace(spec, added=True) for spec in new]
         with within(document.source), at("methods"):
             _check_labels(methods)
         name, labels = header.name or "suite", [spec.label for spec in added]
@@ -131,20 +135,33 @@ class Suite:
         return list(map(self.distinguished, specs))
 
     def distinguished(self, spec: Spec) -> Spec:
-        """Numbers a plugin if a different one with its name and parameters came before.
+        """Numbers a plugin if a different one with its identity or its label came before.
 
-        Two instances of one class, or two classes of one name, would otherwise pass for one.
+        Two instances of one class, or two functions of one name, would otherwise pass for one.
         """
-        if all(part.supplied is None for part in spec.parts):
+        if spec.is_plain:
             return spec
-        keys = self._namesakes.setdefault(f"{spec.kind} {spec.identity}", [])
+        namesakes, label = self._count_before(spec, f"identity {spec.identity}"), spec.label
+        if label == format_call(spec.name, spec.written):
+            count = self._count_before(spec, f"label {label}")
+            label += f" #{count + 1}" * bool(count)
+        if (label, namesakes) == (spec.label, 0):
+            return spec
+        return replace(spec, label=label, namesakes=namesakes)
+
+    def _count_before(self, spec: Spec, name: str) -> int:
+        keys = self._namesakes.setdefault(f"{spec.kind} {name}", [])
         if spec.key not in keys:
             keys.append(spec.key)
-        if not (count := keys.index(spec.key)):
-            return spec
-        labelled = spec.label != format_call(spec.name, spec.written)
-        label = spec.label if labelled else f"{spec.label} #{count + 1}"
-        return replace(spec, label=label, namesakes=count)
+        return keys.index(spec.key)
+
+
+def _is_same(spec: Spec, other: Spec | None) -> bool:
+    if other is None:
+        return False
+    if spec.is_plain and other.is_plain:
+        return spec.identity == other.identity
+    return spec.key == other.key
 
 
 def _toml_float(text: str) -> float | str:
