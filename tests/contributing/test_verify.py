@@ -133,6 +133,33 @@ def test_forecasts_are_verified_and_a_small_gain_in_every_cell_is_caught():
     assert "do not replay" in reasons(longer(50))["replay"]
     assert "cell after cell" in reasons(longer(1))["replay"]
 
+    def with_errors(factor):
+        return with_scores(results, lambda _, s: structs.replace(s, error=s.error * factor))
+
+    assert reasons(with_errors(1 - 1e-9)) == {}
+    assert "RMSE of" in reasons(with_errors(0.5))["replay"]
+
+
+def test_an_added_method_finds_its_file_and_another_seed_is_pointed_out(write):
+    source = """
+    import pathlib, retrobench
+    class Weighted:
+        def __init__(self, weights: pathlib.Path):
+            self.sign = int(weights.read_text())
+        def score(self, problem, candidates):
+            return self.sign * candidates.values[:, 0]
+    @retrobench.hookimpl
+    def retrobench_rankers(): return {"weighted": Weighted}
+    """
+    write("w.txt", "1")
+    options, label = {"plugins": write("my.py", source)}, "weighted(weights=w.txt)"
+    suite = write("suites/s.toml", SUITE)
+    results = retrobench.run(suite, add=label, only=label, seed=3, jobs=1, **options)
+    verification = retrobench.verify(results, suite=suite, jobs=1, **options)
+    assert not verification.failures
+    assert "seed is 3, and the suite's own is 0" in verification.evidence[0].detail
+    assert "Problem" in str(retrobench.explain(results, label, worst=1, **options))
+
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it runs the workflow's shell script")
 def test_the_whole_path_from_a_new_package_to_the_site(cli, write):

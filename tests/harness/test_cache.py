@@ -12,7 +12,9 @@ import pytest
 
 import retrobench
 from retrobench import _limits
-from support import SMALL, mean, timeless
+from retrobench._run.cache import Cache
+from retrobench._suite.plan import Outcome
+from support import SMALL, mean, run, timeless
 
 PLUGIN = """
 import os
@@ -170,6 +172,21 @@ def test_resuming_takes_the_answers_of_the_last_run_and_of_no_earlier_one(
     assert rerun("silent", resume=True) == (6, pytest.approx(17 - rank))
 
 
+def test_what_another_run_writes_meanwhile_is_not_taken_without_resume(rerun, monkeypatch):
+    rerun("silent")
+    monkeypatch.setattr(Cache, "clear", lambda self, shelves: None)  # As if it were filled again.
+    assert rerun("silent")[0] == 6
+
+
+def test_a_method_keeps_its_traits_whichever_of_its_answers_are_reused():
+    def described(*maps):
+        options = {"cache": True}
+        (method,) = run(["bdm"], map=list(maps), n=2, starts=[0.3], options=options).header.methods
+        return method
+
+    assert described("logistic", "tent") == described("tent")
+
+
 def test_a_file_that_is_edited_during_a_run_leaves_no_bad_entry(rerun, write, caplog):
     _, rank = rerun(cache=False)
     write("edit", "-1")
@@ -198,9 +215,6 @@ def test_a_function_without_source_is_never_cached(write):
 
 
 def test_past_its_size_the_cache_drops_what_was_used_longest_ago(monkeypatch):
-    from retrobench._run.cache import Cache
-    from retrobench._suite.plan import Outcome
-
     monkeypatch.setattr(_limits, "CACHE_BYTES", 500_000)
     cache, shelves = Cache(DATABASE.parent), list("abcdefghij")
     for shelf in shelves:

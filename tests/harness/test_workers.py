@@ -1,14 +1,18 @@
 """What is ordinary in a script of one's own also works, and gives the same rows, in a worker."""
 
+import contextlib
+import itertools
 import os
 import sys
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import retrobench
-from retrobench._run import lane
-from retrobench._run.jobs import Limits
+from retrobench._run import lane, process
+from retrobench._run.jobs import Limits, Workplace
 from support import mean, run, timeless
 
 posix = pytest.mark.skipif(os.name != "posix", reason="it forks, or sends POSIX signals")
@@ -82,7 +86,9 @@ def test_junk_on_the_streams_closed_descriptors_and_stray_forks_cost_no_other_ro
         os.fork()
         return candidates.values[:, 0]
 
-    results = run([junk, closes, forks], options={"timeout": 5}, **CASE | {"n": [2, 3], "starts": [0.3]})
+    results = run(
+        [junk, closes, forks], options={"timeout": 5}, **CASE | {"n": [2, 3], "starts": [0.3]}
+    )
     assert [row["status"] for row in results.rows] == ["ok", "crash", "ok"] * 2
     assert mean(results, "junk", "rank") == mean(results, "forks", "rank")
 
@@ -100,3 +106,22 @@ class mine:
     method = {"use": "mine", "ballast": bytes(2**21), "label": "mine"}
     with pytest.raises(retrobench.HarnessError, match="a worker could not start"):
         run([method], options={"plugins": plugin}, **CASE)
+
+
+def test_time_in_which_the_run_was_suspended_does_not_count(monkeypatch):
+    worker = process.WorkerProcess(Workplace(Path.cwd(), ()))
+    clock = itertools.chain([time.monotonic()], itertools.repeat(time.monotonic() + 1000))
+    monkeypatch.setattr(process, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    with contextlib.closing(worker):
+        assert worker.receive(Limits(60, 60))[0].status == "ok"
+
+
+def test_explain_shows_a_fit_that_raises():
+    class Unfit:
+        def fit(self, examples):
+            raise ValueError("no good")
+
+        def score(self, problem, candidates):
+            pass
+
+    assert "no good" in str(retrobench.explain(run([Unfit], **CASE), Unfit, catch=True))

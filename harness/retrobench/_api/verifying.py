@@ -178,7 +178,10 @@ class _Referee:
         layouts = (each.suite.get("leaderboard") for each in (ours.header.runs[0], self._run))
         if next(layouts) != next(layouts):
             return Evidence("facts", False, f"Its leaderboard is not that of {described}.")
-        return Evidence("facts", True, f"All {len(ours.problems):,} problems match {described}.")
+        detail = f"All {len(ours.problems):,} problems match {described}."
+        if (own := self._document.table.get("seed", 0)) != self._run.seed:
+            detail += f" Their seed is {self._run.seed}, and the suite's own is {own}."
+        return Evidence("facts", True, detail)
 
     def _fresh_score(self, label: str, fresh: Results, track: Track) -> Evidence:
         change = drop(self._claimed, fresh, label, track.scoring, FALSE_DROPS)

@@ -116,8 +116,8 @@ def _found_for(helper: Path) -> Path | None:
     """The file or the folder that an import of the helper's name would find first."""
     with contextlib.suppress(ImportError, ValueError):
         if spec := importlib.util.find_spec(helper.stem):
-            places = list(spec.submodule_search_locations or [spec.origin] * spec.has_location)
-            return Path(str(places[0])).resolve() if places else None
+            places = list(spec.submodule_search_locations or [str(spec.origin)] * spec.has_location)
+            return Path(places[0]).resolve() if places else None
     return None
 
 
