@@ -128,6 +128,10 @@ def test_a_new_version_of_any_library_is_in_the_key(rerun, write):
     rerun()
     write("lab/somelib-2.0.dist-info/METADATA", "Name: somelib\nVersion: 2.0")
     assert rerun()[0] == 6
+    write("lab/somelib-2.0.dist-info/direct_url.json", "{}")
+    for commit in ("first", "second"):  # An install from git can change and keep its version.
+        write("lab/somelib-2.0.dist-info/RECORD", f"somelib.py,sha256={commit},1")
+        assert rerun()[0] == 6
 
 
 def test_installing_a_plugin_leaves_the_shipped_answers_valid_and_a_library_does_not(write, caplog):

@@ -2,13 +2,19 @@
 
 import importlib.util
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import metadata
 from pathlib import Path
 
-from retrobench._plugins.content import Content
-from retrobench._plugins.loose import FILE_MODULE_PREFIX, drop_outdated_bytecode, with_helpers
+from retrobench._plugins.content import Content, file_digest
+from retrobench._plugins.loose import (
+    FILE_MODULE_PREFIX,
+    drop_outdated_bytecode,
+    is_library,
+    with_helpers,
+)
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,28 @@ def is_importable(module: str) -> bool:
 
 def harness_origin() -> Origin:
     return Origin("retrobench", Path(__file__).parents[1], "retrobench")
+
+
+def source_contents(own: Iterable[Origin], modules: Iterable[str]) -> list[Content]:
+    """The files of these origins, and of those modules that can change with no new version."""
+    others = [
+        origin
+        for origin in map(Origin.of_module, sorted(modules))
+        if origin.path and origin.path != harness_origin().path and not is_library(origin.path)
+    ]
+    by_path: dict[Path | None, Origin] = {}
+    for origin in (*own, *others):
+        by_path.setdefault(origin.path, origin)
+    return [origin.content for origin in by_path.values() if origin.content]
+
+
+def installed_builds() -> dict[str, str | None]:
+    """A digest of each distribution that came from git or a folder, as it may keep its version."""
+    found = (url for entry in sys.path for url in Path(entry).glob("*.dist-info/direct_url.json"))
+    return {
+        normalised(url.parent.name.partition("-")[0]): file_digest(url.with_name("RECORD"))
+        for url in found
+    }
 
 
 def installed_versions() -> dict[str, str]:

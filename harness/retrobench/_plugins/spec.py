@@ -20,8 +20,7 @@ from retrobench._errors import InputError, summary
 from retrobench._plugins import registry
 from retrobench._plugins.call_syntax import format_call, parse_call, table_of
 from retrobench._plugins.content import Content
-from retrobench._plugins.loose import is_library
-from retrobench._plugins.origin import Origin, harness_origin, is_importable
+from retrobench._plugins.origin import Origin, is_importable, source_contents
 from retrobench._plugins.parameters import Parameters
 from retrobench._plugins.values import (
     Examination,
@@ -60,7 +59,11 @@ class Spec:
     def __reduce__(self) -> tuple[Any, ...]:
         fields = (self.kind, self.name, self.label, self.arguments, self.supplied)
         # A worker would otherwise work these out again for every job.
-        return Spec, fields, {"identity": self.identity, "key": self.key}
+        return (
+            Spec,
+            fields,
+            {name: getattr(self, name) for name in ("identity", "key", "_promises")},
+        )
 
     @cached_property
     def factory(self) -> Any:
@@ -122,16 +125,12 @@ class Spec:
         """The source of the plugin and of what it is made from, and its parameters' files."""
         own = [self.origin, Origin.of_module(self._definition.__module__ or "")]
         bases = (base.__module__ for base in getattr(self._definition, "__mro__", ()))
-        others = map(Origin.of_module, sorted(self._state.modules.union(bases)))
-        origins: dict[Path | None, Origin] = {}
-        for origin in own + [each for each in others if _is_users(each.path)]:
-            origins.setdefault(origin.path, origin)
+        sources = source_contents(own, self._state.modules.union(bases))
         paths = Parameters(self.factory).paths(self.arguments)
         if self._promises:  # Otherwise a path deep in its state could be that of a whole disk.
             paths += [path.absolute() for path in self._state.paths]
             if self._definition is not self.factory:
                 paths += Parameters(self._definition).paths_held(self.factory)
-        sources = [origin.content for origin in origins.values() if origin.content]
         return [*sources, Content(sorted(dict.fromkeys(paths), key=lambda path: path.name))]
 
     @cached_property
@@ -153,7 +152,7 @@ class Spec:
             for value in leaves(self.arguments)
         )
 
-    @property
+    @cached_property
     def _promises(self) -> bool:
         return self._own_attribute("cacheable") is True
 
@@ -195,11 +194,6 @@ class Spec:
 
 def _recorded(value: object) -> object:
     return {"use": value.name, **value.parameters} if isinstance(value, Spec) else recorded(value)
-
-
-def _is_users(source: Path | None) -> bool:
-    """Whether this is code that can be edited without any version changing."""
-    return source is not None and source != harness_origin().path and not is_library(source)
 
 
 def conforms(kind: str, instance: object) -> bool:

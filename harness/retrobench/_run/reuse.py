@@ -18,7 +18,12 @@ import msgspec
 
 from retrobench._plugins.content import Content
 from retrobench._plugins.hooks import GROUP
-from retrobench._plugins.origin import harness_origin, installed_versions, normalised
+from retrobench._plugins.origin import (
+    harness_origin,
+    installed_builds,
+    installed_versions,
+    normalised,
+)
 from retrobench._plugins.spec import Spec
 from retrobench._run.cache import Cache
 from retrobench._run.ledger import Ledger
@@ -149,7 +154,8 @@ class _Installed:
     """The versions of Python, zlib and every installed distribution."""
 
     def __init__(self) -> None:
-        versions = installed_versions()
+        builds = installed_builds()
+        versions = {name: (each, builds.get(name)) for name, each in installed_versions().items()}
         points = metadata.entry_points(group=GROUP)
         plugins = {normalised(point.dist.name) for point in points if point.dist}
         runtime = (sys.version_info[:3], zlib.ZLIB_RUNTIME_VERSION)
