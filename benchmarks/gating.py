@@ -113,7 +113,7 @@ def forecasters():
 
     for method in ("esn(units=50)", "lstm(lags=1, activation='relu', optimizer='adam')"):
         trials = ForecasterTrials(method)
-        for repeats in (1, 4, 12):
+        for repeats in (1, 5, 12):
             figures = _figures(partial(trials.pair, repeats), worsen, 1)
             yield {"forecaster": method, "repeats": repeats} | figures
 

@@ -93,10 +93,10 @@ def test_too_few_fits_leave_a_loss_undecided_however_many_origins_there_are():
         luck = np.arange(repeats)[:, None, None] + np.zeros((200, 1), dtype=int)
         return only_change(*(forecasts([luck + level], random=random) for level in (50, 44)))
 
-    assert [collapse(repeats).verdict for repeats in (1, 3, 4)] == ["undecided"] * 2 + [
+    assert [collapse(repeats).verdict for repeats in (1, 4, 5)] == ["undecided"] * 2 + [
         "regression"
     ]
-    assert collapse(1).reason == "1 fit cannot tell; `repeats = 4` would"
+    assert collapse(1).reason == "1 fit cannot tell; `repeats = 5` would"
     assert collapse(1, random=False).verdict == "regression"
 
 
@@ -107,7 +107,7 @@ def test_fits_that_sometimes_collapse_seldom_raise_a_false_alarm():
         fits = rng.integers(20, 40, (repeats, 1, 1)) * rng.integers(2, size=(repeats, 1, 1))
         return forecasts([fits.repeat(3, axis=1)], random=True)
 
-    pairs = ((luck(repeats), luck(repeats)) for repeats in (1, 2, 4, 6) for _ in range(100))
+    pairs = ((luck(repeats), luck(repeats)) for repeats in (1, 2, 5, 6) for _ in range(100))
     assert sum(bool(retrobench.compare(*pair).regressions) for pair in pairs) <= 6
 
 
@@ -135,7 +135,7 @@ def test_an_undecided_loss_is_said_and_fails_only_a_strict_gate(cli):
     for name, horizon in (("old", 50), ("new", 5)):
         retrobench.save(forecasts([[[[horizon]] * 9]], random=True), f"{name}.jsonl")
     assert cli("compare", "old.jsonl", "new.jsonl", "--junit", "j.xml").stdout.startswith("UNDEC")
-    assert "repeats = 4" in next(ElementTree.parse("j.xml").iter("skipped")).get("message")
+    assert "repeats = 5" in next(ElementTree.parse("j.xml").iter("skipped")).get("message")
     cli("compare", "old.jsonl", "new.jsonl", "--strict", status=1)
 
 

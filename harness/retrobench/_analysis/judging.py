@@ -14,7 +14,7 @@ from retrobench._analysis.scoring import Columns, Scoring
 from retrobench._results.results import Results
 from retrobench._suite.plan import FAILURES
 
-FALSE_ALARMS = 0.015
+FALSE_ALARMS = 0.01
 """The greatest chance that new random numbers alone fail a comparison."""
 ALL_CELLS = "all cells with random numbers"
 _ROUNDING = 1e-12
