@@ -43,15 +43,14 @@ def main() -> None:
         font = {"weight": "bold", "color": CHOSEN} if is_true else {"color": INK}
         axes.text(back, height, digits(x), ha="center", va="center", size=10, bbox=box, **font)
         if back == STEPS and is_true:
-            words = "The true start is also\nthe simplest of the eight."
+            words = "The true start. Try short\nnumbers first, and it takes\nat most two guesses."
             axes.text(back + 0.42, height, words, va="center", size=10, color=CHOSEN)
         for side, before in zip((1, -1), preimages(x) if back < STEPS else (), strict=False):
             place = height + side * 2.0 ** (STEPS - back - 2)
             on_orbit = math.isclose(before, orbit[STEPS - back - 1])
             line = {"color": CHOSEN if on_orbit else OTHER, "lw": 2 if on_orbit else 1}
-            axes.plot([back + 0.3, back + 0.7], [height, place], zorder=1, **line)
-            axes.plot([back, back + 0.3], [height] * 2, color=OTHER, lw=1, zorder=0)
-            axes.plot([back + 0.7, back + 1], [place] * 2, zorder=1, **line)
+            corners = [back, back + 0.35, back + 0.65, back + 1], [height, height, place, place]
+            axes.plot(*corners, zorder=1 + on_orbit, **line)
             grow(before, back + 1, place)
 
     grow(orbit[-1], 0, 0)

@@ -49,7 +49,7 @@ def number_text(value: float | None, style: str = "plain") -> str:
         return f"{Decimal(value):.{2 if size > 1 else 1}e}".replace("e+", "e")
     if style == "small" and size < 1:
         return f"{value:.2g}"
-    return f"{value:z.{2 if size < 100 else 1 if size < 10**4 else 0}f}"
+    return f"{value:z.{2 if size < 99.995 else 1 if size < 10**4 else 0}f}"
 
 
 def counted(count: int, noun: str) -> str:

@@ -53,7 +53,7 @@ def test_history_orders_by_commit_and_marks_where_the_gate_fails(cli):
     assert len(retrobench.history(*files, against="first").failures) == 2
     assert retrobench.history(*files, tolerance=2.5).failures == []
     assert {step.method for step in retrobench.history(*files, only="steady").steps} == {"steady"}
-    assert re.search(r"mine +3333333 +2026-03-03 .* -2.00 +FAIL", str(retrobench.history(*files)))
+    assert re.search(r"mine +3333333 .* FAIL +-2.00 +2026-03-03", str(retrobench.history(*files)))
 
 
 def test_a_dropped_method_fails_but_one_in_a_file_of_its_own_does_not():
@@ -116,6 +116,15 @@ def test_a_bad_submission_is_named_and_the_rest_are_shown(cli):
     assert "cut.jsonl" in cli("site", "in", "--out", "out", "--strict", status=1).stderr
 
 
+def test_a_file_that_loads_but_cannot_be_drawn_costs_no_other_board():
+    submit("ours.jsonl", version(1, {"ours": 4}), verified=True)
+    odd = version(1, {"odd": 1}, name="odd")
+    ragged = [structs.replace(p, start_values=[0.5] * (k % 3)) for k, p in enumerate(odd.problems)]
+    submit("odd.jsonl", replace(odd, problems=ragged))
+    rows, problems = built()
+    assert (list(rows), list(problems)) == (["ours"], ["odd.jsonl"])
+
+
 def test_the_board_shows_the_newest_version_and_the_history_all():
     submit("new.jsonl", version(2, {"mine": 8, "other": 2}, author="A"))
     submit("old.jsonl", version(1, {"mine": 1}, author="A"))
@@ -132,7 +141,8 @@ def test_submitters_text_stays_text_and_links_are_for_the_web():
         submit(f"{index}.jsonl", results)
     rows, _ = built()
     assert rows[HOSTILE[0]][-2:] == [HOSTILE[0], "example.org"]
-    assert len(pages := list(Path("out").iterdir())) == 2
+    pages = list(Path("out").iterdir())
+    assert len(pages) == 2
     for page in (path.read_text("utf-8") for path in pages):
         assert (page.count("<script"), "<img" in page, "<b>index" in page) == (1, False, False)
         links = set(map(html.unescape, re.findall(r'<a [^>]*?href="([^"]*)"', page)))

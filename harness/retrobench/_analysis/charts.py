@@ -142,5 +142,6 @@ def strips(standings: Standings, metric: Metric, groups: Sequence[Group], title:
         elif name in LIMITS and any(value is not None for value in values):
             traces.append(Trace("level", name, values))
     shared, names = standings.names(groups)
-    title = sentences(title, *(word for word in shared if word not in title))
+    setting = sentences(*(word for word in shared if word != title and word not in title.split()))
+    title = ": ".join(filter(None, [title, setting]))
     return Panel(title, axis_label(metric), "", traces, rows=[" ".join(each) for each in names])

@@ -12,13 +12,16 @@ from retrobench._analysis.submissions import Submission, SubmissionProblem, boar
 from retrobench._api.reading import standings_of
 from retrobench._api.reporting import section_of
 from retrobench._api.storing import load
-from retrobench._errors import InputError
+from retrobench._errors import InputError, summary
 from retrobench._files import check_writable, replacing, slug
 from retrobench._render.history import History
-from retrobench._render.site import MARK, BoardPage, site_files
+from retrobench._render.site import MARK, BoardPage, board_html, index_html
 from retrobench._results.file import SUFFIXES
 from retrobench._results.verification import verified_methods
 from retrobench._tracks.track import track_named
+
+_UNUSABLE = (ValueError, TypeError, LookupError, ArithmeticError)
+"""What an edited file can raise even though each of its rows is valid."""
 
 
 @dataclass(frozen=True)
@@ -53,16 +56,17 @@ def site(
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder")
     suites, problems = _submissions(folder)
-    if not suites:
+    pages, files = [], dict[str, str]()
+    for (name, _), submissions in sorted(suites.items()):
+        if made := _drawn(_file_name(name, files), submissions, title, problems):
+            pages.append(made[0])
+            files[made[0].file] = made[1]
+    if not pages:
         cause = f"; {problems[0].file} {problems[0].account}" if problems else ""
         raise InputError(f"{folder} has no results file that can be shown{cause}")
-    pages: list[BoardPage] = []
-    for (name, _), submissions in sorted(suites.items()):
-        pages.append(_page(_file_name(name, [page.file for page in pages]), submissions))
-        problems += pages[-1].problems
-    for file in ["index.html", *(page.file for page in pages)]:
+    files["index.html"] = index_html(pages, problems, title)
+    for file in files:
         check_writable(out / file, ".html", force=force)
-    files = site_files(pages, problems, title)
     for file, text in files.items():
         with replacing(out / file) as stream:
             stream.write(text.encode())
@@ -84,8 +88,8 @@ def _submissions(
         try:
             results = replace(load(path), source=file)
             _check_labels(Standings(results, track_named(results.track).scoring))
-        except InputError as error:
-            cause = str(error).removeprefix(f"{path}: ")
+        except _UNUSABLE as error:
+            cause = summary(error).removeprefix(f"{path}: ")
             problems.append(SubmissionProblem(file, f"is left out: {cause}."))
         else:
             verified = verified_methods(path).intersection(results.methods)
@@ -99,8 +103,30 @@ def _check_labels(standings: Standings) -> None:
         raise InputError(f"the label {min(taken)!r} is the name of a baseline")
 
 
-def _page(file: str, submissions: list[Submission]) -> BoardPage:
+def _drawn(
+    file: str, submissions: list[Submission], title: str, problems: list[SubmissionProblem]
+) -> tuple[BoardPage, str] | None:
+    """A board and its HTML. If that fails, it is made again of the verified files alone."""
+    left_out: list[SubmissionProblem] = []
+    while submissions:
+        try:
+            page = _page(file, submissions, left_out)
+            html = board_html(page, title)
+        except _UNUSABLE as error:
+            doubted = [each for each in submissions if not each.verified] or submissions
+            account = f"is left out, as its board could not be drawn: {summary(error)}."
+            left_out += [SubmissionProblem(each.results.source, account) for each in doubted]
+            submissions = [each for each in submissions if each not in doubted]
+        else:
+            problems += page.problems
+            return page, html
+    problems += left_out
+    return None
+
+
+def _page(file: str, submissions: list[Submission], left_out: list[SubmissionProblem]) -> BoardPage:
     shown = board(submissions)
+    shown.problems += left_out
     standings = standings_of([entry.results for entry in shown.entries])
     versions = timeline(shown.versions, standings.scoring, [standings.metrics[0].name])
     return BoardPage(file, section_of(standings), shown, History([versions]))

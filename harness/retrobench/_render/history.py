@@ -47,8 +47,9 @@ class History(Plottable):
     def chart(self) -> Chart:
         """The figure as data, with a panel for each suite."""
         caption = "Whiskers are 95% intervals. A line is broken where the problems changed."
+        note = "Each point is a mean over the cells, as on the leaderboard."
         panels = [each.panel() for each in self._timelines]
-        return Chart("history", "History", caption, panels, "Each point averages over all cells.")
+        return Chart("history", "Each method over commits", caption, panels, note)
 
 
 def _table(timeline: Timeline) -> Table:
@@ -62,11 +63,11 @@ def _table(timeline: Timeline) -> Table:
         change = f"+{change}" if change.strip("0.%") and (step.change or 0) > 0 else change
         gate: str = Styled("FAIL", kind="doubted") if step.gate == "fail" else step.gate
         gate = "" if step.gate == "first" else gate
-        rows.append([step.method, step.version, step.date, mean, change, gate])
+        rows.append([step.method, step.version, mean, gate, change, step.date])
         if step.reason:
             notes.append(f"{step.method} at {step.version}: {step.reason}.")
     if any(version.endswith("+") for version in timeline.versions):
         notes.append("A commit with + had uncommitted changes.")
     title = f"{timeline.suite}: {timeline.metric.label} over commits ({direction(timeline.metric)})"
-    headers = ["method", "commit", "date", timeline.metric.title, "change", "gate"]
+    headers = ["method", "commit", timeline.metric.title, "gate", "change", "date"]
     return Table(title, headers, rows, notes=notes, prose=True)

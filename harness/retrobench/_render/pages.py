@@ -15,6 +15,7 @@ from retrobench._table import Styled, Table
 
 _PRINTED_WIDTH = 125
 """The characters of a table that fit across an A4 page."""
+_FEW_COLUMNS = 8
 _INTERVAL = re.compile(r"(?<=[\d+%f]) (\[[^\]]+\]!?)$")
 _MARKERS = {
     "o": "M-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
@@ -64,27 +65,28 @@ def _table(table: Table, palette: Palette) -> Markup:
     """Written here because a template takes several times as long over a large table."""
     headings = "".join(
         f'<th scope="col"{_name_class(index, table)}{_method(header, palette)}>'
-        f'<button type="button">{_text(header)}</button></th>'
+        f'<button type="button">{_breakable(header)}</button></th>'
         for index, header in enumerate(table.headers)
     )
     rows = []
     for row in table.rows:
         name = row[max(table.labels, 1) - 1]
         cells = [
-            f'<th scope="row" class="name"><span>{_dot(cell, palette)}{_content(cell)}</span></th>'
+            f'<th scope="row" class="name"><span>{_dot(cell, palette)}{_breakable(cell)}</span></th>'
             if index == table.labels - 1
-            else _cell(cell, is_number=not table.prose and index >= table.labels)
+            else _cell(cell)
             for index, cell in enumerate(row)
         ]
         rows.append(f"<tr{_method(name, palette)}>{''.join(cells)}</tr>\n")
+    kind = ("prose" if table.prose else "numbers") + " few" * (len(table.headers) <= _FEW_COLUMNS)
     return Markup(
-        f'<table class="{"prose" if table.prose else "numbers"}">'
+        f'<table class="{kind}">'
         f"<thead><tr>{headings}</tr></thead><tbody>\n{''.join(rows)}</tbody></table>"
     )
 
 
-def _cell(cell: str, *, is_number: bool) -> str:
-    content = _INTERVAL.sub(r" <small>\1</small>", _content(cell)) if is_number else _content(cell)
+def _cell(cell: str) -> str:
+    content = _INTERVAL.sub(r" <small>\1</small>", _content(cell))
     if not isinstance(cell, Styled):
         return f"<td>{content}</td>"
     shade = "" if abs(cell.tone) < 0.005 else "good" if cell.tone > 0 else "bad"
@@ -108,6 +110,11 @@ def _method(name: str, palette: Palette) -> str:
 
 def _dot(name: str, palette: Palette) -> str:
     return f'<i style="background:{palette[name].colour}"></i>' * (name in palette.places)
+
+
+def _breakable(name: str) -> str:
+    """A long name may wrap after its bracket."""
+    return _text(name).replace("(", "(<wbr>")
 
 
 def _text(text: str) -> str:

@@ -97,13 +97,14 @@ class BoardPage:
         return mark, Styled(_cut(entry.method.author or ""), kind="words"), source
 
 
-def site_files(
+def board_html(page: BoardPage, title: str) -> str:
+    return filled("site-board.html", page=page, title=title)
+
+
+def index_html(
     pages: Sequence[BoardPage], problems: Sequence[SubmissionProblem], title: str
-) -> dict[str, str]:
-    """The text of each page, by its file's name."""
-    files = {page.file: filled("site-board.html", page=page, title=title) for page in pages}
-    index = filled("site-index.html", pages=pages, problems=problems, title=title)
-    return files | {"index.html": index}
+) -> str:
+    return filled("site-index.html", pages=pages, problems=problems, title=title)
 
 
 def _cut(text: str) -> str:

@@ -1,6 +1,7 @@
 """Laying a table out for a terminal, Markdown, LaTeX or a notebook."""
 
 import html
+import re
 import textwrap
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -77,10 +78,11 @@ def notebook(table: Table) -> str:
 
 def parts_within(table: Table, width: int) -> list[Table]:
     """The table in parts of at most `width` characters, once its names and headers wrap."""
-    limits = _limits(table, width)
-    headers = ["\n".join(_wrap(h, limit)) for h, limit in zip(table.headers, limits, strict=True)]
-    widths = _widths(replace(table, headers=headers))
-    widths[: table.labels] = map(min, widths[: table.labels], limits)
+    words = (max(map(len, re.split(r"[\s(-]", header))) + 1 for header in table.headers)
+    widths = [
+        max(c, min(w, _HEADER_WIDTH)) for c, w in zip(_cell_widths(table), words, strict=True)
+    ]
+    widths[: table.labels] = [min(each, width // 3) for each in widths[: table.labels]]
     return list(_split(table, width, widths))
 
 

@@ -45,7 +45,9 @@ function follow(picker) {
   section.classList.toggle("following", place !== "");
   for (const part of section.querySelectorAll("[data-method]")) {
     const picked = part.classList.toggle("picked", part.dataset.method === place);
-    if (picked && part.tagName === "g") part.classList.toggle("grey", part.innerHTML.includes(GREY));
+    if (!picked || part.tagName !== "g") continue;
+    part.classList.toggle("grey", part.innerHTML.includes(GREY));
+    part.parentElement.append(part); // in front of the others
   }
   for (const losses of section.querySelectorAll(".losses")) losses.hidden = losses.dataset.of !== place;
   for (const line of section.querySelectorAll(".picked-name")) {
