@@ -138,6 +138,14 @@ def test_every_point_against_n_is_one_cell_and_the_summary_says_what_it_averages
     assert any("average over map, n and noise" in text for text in summary)
 
 
+def test_a_summary_of_many_cells_leaves_none_out():
+    results = made_up({"a": {n: [2 ** (n % 4)] for n in range(10, 50)}})
+    summary = retrobench.report(results).figures["retrodiction-summary"]
+    bits, shares = summary.axes[1].lines[0].get_data()
+    best = max(row["bits"] for row in results.rows)
+    assert [max(shares[bits > best - lost - 0.5]) for lost in range(4)] == [25, 50, 75, 100]
+
+
 def test_a_star_and_its_number_measure_the_same_thing():
     # `a` loses three problems in four narrowly, and wins the fourth by far.
     tables = retrobench.report(

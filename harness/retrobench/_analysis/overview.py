@@ -32,11 +32,13 @@ def summary_chart(standings: Standings) -> Chart:
     caption = "Bars are means, and whiskers are 95% intervals."
     counted = set(standings.cells_with(metric, overall))
     groups = [group for group in _coarse_groups(standings) if counted.intersection(group.cells)]
-    if len(groups) > 1:
-        groups, left_out = some_of(groups, "groups", _ROWS)
+    if len(groups) > _ROWS:
+        panels.append(_profile(standings))
+        caption += " Each curve gives the share of cells in which a method does at least that well."
+    elif len(groups) > 1:
         panels.append(strips(standings, metric, groups, f"By {' and '.join(_by(standings))}"))
         keys = averaged_over(standings, groups)
-        notes += [f"Each row of marks averages over {keys}." if keys else "", left_out]
+        notes.append(f"Each row of marks averages over {keys}." if keys else "")
         caption += " Each mark is one method's mean in one group of cells."
     title = f"{standings.results.name}: {metric.label}"
     return Chart("summary", title, caption, panels, sentences(*notes), _COLOURED)
@@ -80,6 +82,22 @@ def cost_chart(standings: Standings) -> Chart:
     keys = averaged_over(standings, [overall])
     note = f"Both axes average over {keys}." if keys else ""
     return Chart("score-against-seconds", "Score against seconds", caption, [panel], note)
+
+
+def _profile(standings: Standings) -> Panel:
+    """All the cells in one panel. A skipped or failed cell adds nothing to a curve."""
+    metric = standings.metrics[0]
+    counted = set(standings.cells_with(metric, standings.overall))
+    cells = [cell for cell in standings.groups(["cell"]) if cell.cells[0] in counted]
+    found = [readings(standings, metric, cell, intervals=False) for cell in cells]
+    traces = []
+    for column in standings.order[: len(standings.results.methods)]:
+        own = [row[column] for row in found if row[column].value is not None]
+        own.sort(key=lambda reading: reading.value or 0, reverse=metric.higher_is_better)
+        shares = [100 * (place + 1) / len(cells) for place in range(len(own))]
+        values, hollow = [each.value for each in own], [each.is_qualified for each in own]
+        traces.append(Trace("line", standings.entrants[column], values, shares, hollow=hollow))
+    return Panel("The spread over cells", axis_label(metric), "% of cells at least as good", traces)
 
 
 def _by(standings: Standings) -> list[str]:

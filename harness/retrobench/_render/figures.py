@@ -174,11 +174,11 @@ def _boxes(panels: Sequence[Panel], columns: int, top: float) -> list[Box]:
         edges = [sum(_above_and_below(panel)) for panel in beside]
         counts = [len(panel.rows or own_rows(panel)) for panel in beside]
         least = [
-            edge + (max(count, 2) * _ROW * (1.3 if panel.rows else 1) if count else _PLOT_HEIGHT)
+            edge + (max(count, 2) * _ROW * (1.6 if panel.rows else 1) if count else _PLOT_HEIGHT)
             for panel, edge, count in zip(beside, edges, counts, strict=True)
         ]
         for column, (edge, count) in enumerate(zip(edges, counts, strict=True)):
-            height = min(max(least), edge + 2.2 * _ROW * count) if count else max(least)
+            height = min(max(least), edge + 3.5 * _ROW * count) if count else max(least)
             boxes.append(Box(column * _WIDTH, top, _WIDTH, height))
         top += max(least)
     return boxes
@@ -186,7 +186,7 @@ def _boxes(panels: Sequence[Panel], columns: int, top: float) -> list[Box]:
 
 def _add_panel(figure: Figure, painter: Painter, panel: Panel, box: Box, gid: str) -> None:
     def widest(texts: Sequence[str]) -> float:
-        return max((inches(text, ROW_FONT) for text in texts), default=0)
+        return max(inches(line, ROW_FONT) for line in "\n".join(texts).split("\n"))
 
     names, (above, below) = row_names(panel), _above_and_below(panel)
     left = min(widest(names), 2.3) + 0.2 if names else 0.85
@@ -197,7 +197,7 @@ def _add_panel(figure: Figure, painter: Painter, panel: Panel, box: Box, gid: st
     axes = figure.add_axes((*corner, plot_width / width, plot_height / height), gid=gid)
     axes.set_title(_title(panel), x=(box.width / 2 - left) / plot_width, size=9)
     axes.xaxis.set_label_coords(0.5, -(below - 0.22) / plot_height)
-    axes.yaxis.set_label_coords(-0.55 / plot_width, 0.5)
+    axes.yaxis.set_label_coords(-0.58 / plot_width, 0.5)
     painter.draw(axes, panel)
     if names and inches(panel.x_label, 8.5) > plot_width + 2 * right - 0.1:
         axes.xaxis.set_label_coords((box.width / 2 - left) / plot_width, -0.28 / plot_height)

@@ -37,6 +37,16 @@ def shortened(names: Sequence[str], limit: int) -> list[str]:
     return [short[name] for name in names]
 
 
+def halved(text: str, width: int) -> str:
+    """On two lines if it is too long for one, with the break as near the middle as words allow."""
+    if len(text) <= width:
+        return text
+    middle = len(text) // 2
+    breaks = [m.end() for m in re.finditer("[ (]", text) if len(text) - width <= m.end() <= width]
+    place = min(breaks, key=lambda place: abs(place - middle), default=middle)
+    return f"{text[:place].rstrip()}\n{text[place:]}"
+
+
 def wrapped(text: str, width: int, lines: int = 3) -> str:
     return "\n".join(textwrap.wrap(one_line(text), width, max_lines=lines, placeholder="…"))
 

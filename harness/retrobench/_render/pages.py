@@ -72,9 +72,7 @@ def _table(table: Table, palette: Palette) -> Markup:
     for row in table.rows:
         name = row[max(table.labels, 1) - 1]
         cells = [
-            f'<th scope="row" class="name"><span>{_dot(cell, palette)}{_breakable(cell)}</span></th>'
-            if index == table.labels - 1
-            else _cell(cell)
+            _row_name(cell, palette) if index == table.labels - 1 else _cell(cell)
             for index, cell in enumerate(row)
         ]
         rows.append(f"<tr{_method(name, palette)}>{''.join(cells)}</tr>\n")
@@ -83,6 +81,11 @@ def _table(table: Table, palette: Palette) -> Markup:
         f'<table class="{kind}">'
         f"<thead><tr>{headings}</tr></thead><tbody>\n{''.join(rows)}</tbody></table>"
     )
+
+
+def _row_name(name: str, palette: Palette) -> str:
+    dot = f'<i style="background:{palette[name].colour}"></i>' * (name in palette.places)
+    return f'<th scope="row" class="name"><span>{dot}{_breakable(name)}</span></th>'
 
 
 def _cell(cell: str) -> str:
@@ -106,10 +109,6 @@ def _name_class(index: int, table: Table) -> str:
 
 def _method(name: str, palette: Palette) -> str:
     return f' data-method="{palette.places[name]}"' if name in palette.places else ""
-
-
-def _dot(name: str, palette: Palette) -> str:
-    return f'<i style="background:{palette[name].colour}"></i>' * (name in palette.places)
 
 
 def _breakable(name: str) -> str:

@@ -14,7 +14,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocat
 from numpy.typing import NDArray
 
 from retrobench._analysis.charts import Panel, Trace
-from retrobench._render.labels import shortened, tick_text, wrapped
+from retrobench._render.labels import halved, shortened, tick_text, wrapped
 from retrobench._render.palette import INK, OTHERS, Palette
 from retrobench._table import number_text
 
@@ -35,7 +35,9 @@ def own_rows(panel: Panel) -> list[Trace]:
 
 
 def row_names(panel: Panel) -> list[str]:
-    return shortened(panel.rows or [trace.name for trace in own_rows(panel)], _ROW_NAME)
+    if panel.rows:
+        return [halved(name, _ROW_NAME + 3) for name in shortened(panel.rows, 2 * _ROW_NAME)]
+    return shortened([trace.name for trace in own_rows(panel)], _ROW_NAME)
 
 
 def row_values(panel: Panel) -> list[str]:
@@ -81,7 +83,8 @@ class Painter:
         style: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "size": ROW_FONT}
         for row, name in enumerate(names):
             gid = self._id(traces[row].name) if traces else None
-            axes.text(-0.025, row, name, ha="right", va="center_baseline", gid=gid, **style)
+            middle = "center" if "\n" in name else "center_baseline"
+            axes.text(-0.025, row, name, ha="right", va=middle, linespacing=1, gid=gid, **style)
         for row, (trace, value) in enumerate(zip(traces, row_values(panel), strict=True)):
             axes.text(1.03, row, value, va="center_baseline", gid=self._id(trace.name), **style)
             self._span(axes, trace, row)
@@ -176,7 +179,9 @@ def _scale(axes: Axes, panel: Panel) -> None:
     elif 1 < len(xs) <= 6 and all(trace.kind == "line" for trace in panel.traces):
         axes.xaxis.set_major_locator(FixedLocator(xs.tolist()))
     else:
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=bool((xs % 1 == 0).all())))
+        axes.xaxis.set_major_locator(
+            MaxNLocator(6, steps=[1, 2, 2.5, 5, 10], integer=bool((xs % 1 == 0).all()))
+        )
     if panel.log_y:
         _number_log_axis(axes.yaxis)
     if panel.square:
