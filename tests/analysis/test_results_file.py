@@ -236,3 +236,11 @@ def test_results_from_two_zlibs_merge_unless_their_rows_conflict():
     assert overall(retrobench.leaderboard(made_up(RANKS), with_zlib_ng({"c": RANKS["a"]})))["c"]
     with pytest.raises(retrobench.InputError, match="different zlib"):
         retrobench.leaderboard(made_up(RANKS), with_zlib_ng({"a": RANKS["b"]}))
+
+
+def test_a_number_too_large_to_work_with_is_refused():
+    header, *rows = (ROOT / "tests/data/format-1-forecast.jsonl").read_text("utf-8").splitlines()
+    rows = [json.dumps(json.loads(row) | {"steps": 10**400}) for row in rows]
+    Path("r.jsonl").write_text("\n".join([header, *rows]), "utf-8")
+    with pytest.raises(retrobench.InputError, match="damaged or altered: line 2"):
+        retrobench.load("r.jsonl")

@@ -70,7 +70,7 @@ class RowReader:
                     raise InputError(cause)
                 # Sharing these strings saves a third of the memory.
                 score.method, score.problem, scores[place] = labels[place], problem.problem, score
-        except (InputError, msgspec.ValidationError) as error:
+        except (InputError, msgspec.ValidationError, OverflowError) as error:
             raise InputError(f"it is damaged or altered: line {number}: {error}") from None
         except (ValueError, RecursionError):
             raise InputError(
