@@ -137,7 +137,7 @@ def confident_share(trial, rng, count, **options):
     return confident / count
 
 
-def random_y(count=100):
+def random_y(count=60):
     """The share of random y that get a top row above one half."""
     rng = np.random.default_rng(21)
     for name, n in [("logistic", 10), ("logistic", 45), ("tent", 30), ("bernoulli", 10)]:

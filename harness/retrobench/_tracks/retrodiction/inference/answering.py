@@ -18,7 +18,13 @@ from retrobench._maps.tree import Observation, default_places
 from retrobench._numbers.types import Floats
 from retrobench._tracks.retrodiction.answers import Scored, Searched, ask, descriptions
 from retrobench._tracks.retrodiction.inference import rows, twins
-from retrobench._tracks.retrodiction.inference.posterior import Ending, Match, Posterior, identity
+from retrobench._tracks.retrodiction.inference.posterior import (
+    OTHER_LOOP,
+    Ending,
+    Match,
+    Posterior,
+    identity,
+)
 from retrobench._tracks.retrodiction.inference.preimages import Preimages, problem_for
 from retrobench._tracks.retrodiction.inference.reading import Reading
 from retrobench._tracks.retrodiction.inference.rows import Entry, Likely
@@ -83,7 +89,7 @@ class Inference:
         small = self.setting.nominal <= _SMALL_TREE
         if scores and small:
             self._read_candidates(method, top)
-        self._search()
+        self._search(top)
         ran_out = any(way.ending is Ending.LIMIT for way in self.posterior.ways)
         if scores and not small and ran_out and not self.posterior.settled:
             self._read_candidates(method, top)
@@ -113,7 +119,7 @@ class Inference:
                 break
         self.guesses_read = len(seen)
         if found:
-            self._search()
+            self._search(top)
             self._complete()
         return self._rows_of(found.values(), top, 0)
 
@@ -139,7 +145,7 @@ class Inference:
                 if match := named.get(index):
                     entries[index] = rows.described(self._problem, match, float(chances[index]))
             return rows.by_probability(self._problem, list(entries.values()), top)
-        self._search()
+        self._search(top)
         self._complete()
         entries = self._entries_at(order)
         scored = [replace(entries[i], score=(i in refuted, answer.scores[i])) for i in order]
@@ -160,8 +166,8 @@ class Inference:
         matches = self.posterior.matches
         return answer, order, {i: matches.get(identity(point)) for i, point in points.items()}
 
-    def _search(self) -> None:
-        twins.trace(self.posterior, self._told("exact"))
+    def _search(self, top: int) -> None:
+        twins.trace(self.posterior, self._told("exact"), top)
         Sweep(self.posterior, self.tries).run(self._progress)
 
     def _complete(self) -> None:
@@ -182,10 +188,14 @@ class Inference:
         posterior.unlisted = max(posterior.unlisted, unlisted)
 
     def _rows_of(self, matches: Iterable[Match], top: int, least: float) -> list[Likely]:
-        """Matches with less than the share `least` of the best one's probability get no row."""
+        """Rounding lets many starts match, so those need the share `least` of the best's weight."""
         total = self.posterior.total
         ordered = sorted(matches, key=lambda match: -match.weight)
-        kept = [match for match in ordered if match.weight >= least * ordered[0].weight]
+        kept = [
+            match
+            for match in ordered
+            if match.weight >= least * ordered[0].weight or match.arithmetic != OTHER_LOOP
+        ]
         entries = [rows.described(self._problem, match, match.weight / total) for match in kept]
         return rows.by_probability(self._problem, entries, top)
 

@@ -30,12 +30,15 @@ def meeting_points(problem: Problem, points: Sequence[Point]) -> list[Hashable]:
         return [tuple(f"{gmpy2.mpfr(part) + 3:.24g}" for part in end) for end in ends]
 
 
-def trace(posterior: Posterior, problem: Problem) -> None:
-    """Weighs the starts that the language finds by working back from y."""
+def trace(posterior: Posterior, problem: Problem, wanted: int) -> None:
+    """Weighs the starts that the language finds by working back from y.
+
+    It reads the `wanted` number, and beyond that all that are not far longer than the shortest.
+    """
     points, best, cut_short = [], 0.0, True
     for point in map(posterior.domain.point, posterior.language.traced(problem)):
         best = max(best, prior := posterior.prior(point))
-        if prior * _RELATIVES < best:
+        if len(points) >= wanted and prior * _RELATIVES < best:
             cut_short = False
             break
         points.append(point)
