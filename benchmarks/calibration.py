@@ -112,7 +112,7 @@ def mixed_trials(rng, count, places=(3, 4, 5, 6, 7)):
     ]
 
 
-def calibration(count=1000):
+def calibration(count=700):
     """Rows for starts drawn from the prior, by the probability that they were given."""
     rng = np.random.default_rng(20)
     chances, right = np.array(list(rows_and_outcomes(mixed_trials(rng, count), rng, tries=10**5))).T

@@ -24,6 +24,8 @@ _BITS_A_CHARACTER = 6
 """The price of a formula that the language has no description for."""
 _MANY_HITS = 64
 _SETTLED = 0.02
+_STRAY = 1 / 3
+"""The prior odds that y came from no start of this map and depth, but is just some number."""
 
 
 class Ending(enum.Enum):
@@ -97,8 +99,8 @@ class Posterior:
 
     @property
     def untried(self) -> float:
-        """The weight of the starts that were not tried."""
-        return sum(way.prior * (1 - way.covered) * self._chance(way) for way in self.ways)
+        """The weight of the starts that were not tried, and of y being a stray number."""
+        return sum(way.prior * (1 - way.covered + _STRAY) * self._chance(way) for way in self.ways)
 
     @property
     def unexplained(self) -> float:
