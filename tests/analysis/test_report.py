@@ -163,6 +163,7 @@ def test_what_was_not_measured_does_not_look_measured(forecasts):
     report = retrobench.report(results)
     row = {row[0]: row[2] for row in report.tables["retrodiction-cells"].table.rows}
     assert (row["tent n=7 listed"], row["tent n=6 listed"][-1]) == ("skipped", "!")
+    assert report.sections[0].losses["b"].table.rows[-1][:3] == ["tent n=7 listed", "", "skipped"]
     assert report.tables["retrodiction-failures"].table.rows == [
         ["b", "tent n=6 listed", "error", "1 of 20", "no"]
     ]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from retrobench._analysis.leads import Lead
+from retrobench._analysis.readings import readings
 from retrobench._analysis.standings import Group, Standings
 
 
@@ -13,6 +14,8 @@ class Losses:
     rival: int
     lost: list[tuple[Group, Lead]]
     """The largest loss first."""
+    unanswered: list[Group]
+    """The cells in which it answered no problem and its rival did. They need no test."""
     won: int
     untested: int
     """The number of cells that have too few draws for a test."""
@@ -28,19 +31,24 @@ def losses(standings: Standings) -> dict[int, Losses]:
         return {}
     leader, runner_up = methods[:2]
     leads = [standings.leads(leader, cell, tests=len(cells)) for cell in cells]
+    means = [readings(standings, metric, cell, intervals=False) for cell in cells]
     found = {}
     for column in methods:
-        own = [row[column] if column != leader else _reversed(row[runner_up]) for row in leads]
-        clear = [pair for cell, lead in zip(cells, own, strict=True) for pair in _clear(cell, lead)]
-        lost = sorted((pair for pair in clear if pair[1].value < 0), key=lambda pair: pair[1].value)
-        untested = sum(lead is None or lead.low is None for lead in own)
         rival = runner_up if column == leader else leader
-        found[column] = Losses(rival, lost, len(clear) - len(lost), untested, len(cells))
+        lost, unanswered, won, untested = [], [], 0, 0
+        for cell, row, mean in zip(cells, leads, means, strict=True):
+            lead = _reversed(row[runner_up]) if column == leader else row[column]
+            if mean[column].absence and not mean[rival].absence:
+                unanswered.append(cell)
+            elif lead is None or lead.low is None:
+                untested += 1
+            elif lead.significant and lead.value < 0:
+                lost.append((cell, lead))
+            else:
+                won += lead.significant
+        lost.sort(key=lambda pair: pair[1].value)
+        found[column] = Losses(rival, lost, unanswered, won, untested, len(cells))
     return found
-
-
-def _clear(cell: Group, lead: Lead | None) -> list[tuple[Group, Lead]]:
-    return [(cell, lead)] if lead and lead.significant else []
 
 
 def _reversed(lead: Lead | None) -> Lead | None:

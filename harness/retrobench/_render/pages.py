@@ -13,7 +13,7 @@ from retrobench._render.palette import Palette
 from retrobench._render.tables import parts_within
 from retrobench._table import Styled, Table
 
-_PRINTED_WIDTH = 125
+_PRINTED_WIDTH = 118
 """The characters of a table that fit across an A4 page."""
 _FEW_COLUMNS = 8
 _INTERVAL = re.compile(r"(?<=[\d+%f]) (\[[^\]]+\]!?)$")

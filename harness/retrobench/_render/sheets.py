@@ -18,6 +18,8 @@ from retrobench._table import Styled, Table, counted, number_text
 
 _LISTED_FAILURES = 200
 _HEAT_CELLS = 400
+_LONG_SETTING = 24
+"""Words that all cells share move to the title if they have more characters than this."""
 _WORDS = {
     "skipped": "skipped: the method declined the cell, which counts as no better than chance.",
     "failed": "failed: the method gave no valid answer in the cell, which counts as worst.",
@@ -69,6 +71,9 @@ def heat_map(standings: Standings, metric: Metric, every: Sequence[Group]) -> Sh
     if len(every) > len(cells):
         notes.append(f"The first {len(cells)} of {len(every)} cells; --where chooses others.")
     title = f"{metric.label} in each cell ({direction(metric)})"
+    shared, distinct = standings.names(cells)
+    if len(setting := " ".join(shared)) > _LONG_SETTING:
+        title, names = f"{title}; {setting}", [" ".join(words) for words in distinct]
     rows: list[list[str]]
     if len(cells) > count:
         rows = [[name, *row] for name, row in zip(names, grid, strict=True)]
@@ -123,26 +128,31 @@ def problems_won(standings: Standings) -> Sheet:
 
 
 def lost_cells(standings: Standings, losses: Mapping[int, Losses]) -> dict[str, Sheet]:
-    """For each method, the cells in which it is significantly behind. The title sums them up."""
+    """For each method, the cells in which it is clearly behind. The title sums them up."""
     metric, sheets = standings.metrics[0], {}
-    cells = {cell.cells[0]: cell for each in losses.values() for cell, _ in each.lost}
+    listed = {
+        column: [*each.lost, *((cell, None) for cell in each.unanswered)]
+        for column, each in losses.items()
+    }
+    cells = {cell.cells[0]: cell for pairs in listed.values() for cell, _ in pairs}
     found = {k: readings(standings, metric, cell, intervals=False) for k, cell in cells.items()}
     for column, each in losses.items():
         name, rival = standings.entrants[column], standings.entrants[each.rival]
         rows, records = [], []
-        for cell, lead in each.lost:
-            own, theirs = (found[cell.cells[0]][i] for i in (column, each.rival))
-            gap = [-(end or 0) for end in (lead.value, lead.high, lead.low)]
-            behind = "{} [{}, {}]".format(*(number_text(end, metric.style) for end in gap))
-            rows.append([cell.cells[0], behind, own.text(metric.style), theirs.text(metric.style)])
+        for cell, lead in listed[column]:
+            own, theirs = (found[cell.cells[0]][i].text(metric.style) for i in (column, each.rival))
+            gap = [-(end or 0) for end in (lead.value, lead.high, lead.low)] if lead else []
+            ends = [number_text(end, metric.style) for end in gap]
+            rows.append([cell.cells[0], "{} [{}, {}]".format(*ends) if ends else "", own, theirs])
             records.append(
-                {"cell": cell.cells[0], "method": name, "rival": rival}
-                | dict(zip(("behind_by", "low", "high"), gap, strict=True))
+                {"cell": cell.cells[0], "method": name, "rival": rival, "answered": bool(lead)}
+                | dict(zip(("behind_by", "low", "high"), gap, strict=False))
             )
         title = (
-            f"{name} is behind {rival} beyond noise in {len(rows)} of "
+            f"{name} is behind {rival} beyond noise in {len(each.lost)} of "
             f"{counted(each.cells, 'cell')}, and ahead in {each.won}"
         )
+        title += f"; it gave no answer in {len(each.unanswered)} more" * bool(each.unanswered)
         notes = [f"In {metric.label}, paired, with intervals widened for the number of cells."]
         if each.untested:
             notes.append(f"{counted(each.untested, 'cell')} had too few draws for a test.")
