@@ -20,7 +20,7 @@ import retrobench
 from retrobench._render.labels import shortened
 from retrobench._render.printable import Tables
 from retrobench._table import Table
-from support import HOSTILE, made_up, run
+from support import HOSTILE, made_up, ranked, run
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 OFFLINE = [
@@ -175,6 +175,20 @@ def test_what_was_not_measured_does_not_look_measured(forecasts):
     capped = retrobench.report(forecasts)
     assert "9.00+" in capped.tables["forecast-cells"].render()
     assert "9.00+" in texts(capped.figures["forecast-horizons"])
+
+
+@pytest.mark.parametrize("methods", [["random"], ["random", "stretch", "density"]])
+def test_a_flagged_method_is_not_drawn_as_the_best(methods):
+    honest = run(methods, map="logistic", n=5, starts={"use": "control", "count": 40})
+    scores = list(honest.scores)
+    edited = zip(honest.scores_of(0), honest.problems, strict=True)
+    scores[:: len(methods)] = [ranked(score, problem, 1) for score, problem in edited]
+    report = retrobench.report(replace(honest, scores=scores))
+    summary = report.figures["retrodiction-summary"]
+    assert len(summary.axes[0].patches) == len(methods) - 1
+    assert any("not drawn: random" in text for text in texts(summary))
+    assert "random (flagged)" in report.tables["retrodiction-cells"].render()
+    assert "Flagged, and given no place" in report.html()
 
 
 def test_a_loss_is_listed_only_beyond_noise():

@@ -24,7 +24,7 @@ class Losses:
 
 def losses(standings: Standings) -> dict[int, Losses]:
     """By the method's column. All the cells together have a 5% chance of a false finding."""
-    metric, methods = standings.metrics[0], standings.order[: len(standings.results.methods)]
+    metric, methods = standings.metrics[0], standings.placed
     counted = set(standings.cells_with(metric, standings.overall))
     cells = [cell for cell in standings.groups(["cell"]) if cell.cells[0] in counted]
     if len(methods) < 2:

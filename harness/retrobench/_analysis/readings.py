@@ -9,7 +9,7 @@ from retrobench._table import number_text
 
 @dataclass(frozen=True)
 class Reading:
-    """One entrant's mean in one group. It has no value if the method answered no problem there."""
+    """One entrant's mean in one group, or the reason why none is shown."""
 
     value: float | None
     low: float | None = None
@@ -18,7 +18,7 @@ class Reading:
     skipped: int = 0
     failed: int = 0
     absence: str = ""
-    """`skipped` or `failed` if the method answered no problem of the group."""
+    """`skipped` or `failed` if the method answered no problem of the group, or `flagged`."""
 
     @property
     def is_partial(self) -> bool:
@@ -37,14 +37,21 @@ class Reading:
 
 
 def readings(
-    standings: Standings, metric: Metric, group: Group, *, intervals: bool = True
+    standings: Standings,
+    metric: Metric,
+    group: Group,
+    *,
+    intervals: bool = True,
+    flagged: bool = False,
 ) -> list[Reading]:
-    """A reading for each entrant."""
+    """A reading for each entrant. A flagged method has a value only if `flagged` asks for it."""
     skips, failures = standings.failures(group, ["skipped"]), standings.failures(group)
     found = []
     for column, estimate in enumerate(standings.estimates(metric, group, intervals=intervals)):
         skipped, failed = (skips[column], failures[column]) if column < len(skips) else (0, 0)
-        if skipped + failed == len(group.problems):
+        if not flagged and standings.entrants[column] in standings.flags:
+            found.append(Reading(None, absence="flagged"))
+        elif skipped + failed == len(group.problems):
             absence = "failed" if failed else "skipped"
             found.append(Reading(None, skipped=skipped, failed=failed, absence=absence))
         else:

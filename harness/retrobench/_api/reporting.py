@@ -4,9 +4,11 @@ import math
 import typing
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
+from retrobench._analysis.charts import sentences
 from retrobench._analysis.history import Against, timeline
 from retrobench._analysis.overview import cells_chart, cost_chart, summary_chart
 from retrobench._analysis.standings import Standings
@@ -121,7 +123,10 @@ def history(
 def section_of(standings: Standings, changes: Verdict | None = None) -> Section:
     shared = [summary_chart(standings), cost_chart(standings), cells_chart(standings)]
     charts = [*shared, *track_named(standings.results.track).charts(standings)]
-    return Section(standings, [chart for chart in charts if chart.panels], changes)
+    flagged = ", ".join(label for label in standings.results.methods if label in standings.flags)
+    note = f"Flagged, and so not drawn: {flagged}." * bool(flagged)
+    drawn = [replace(chart, note=sentences(chart.note, note)) for chart in charts if chart.panels]
+    return Section(standings, drawn, changes)
 
 
 def _by_track(sources: Iterable[ResultsSource]) -> dict[str, list[Results]]:

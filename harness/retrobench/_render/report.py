@@ -70,7 +70,7 @@ class Section:
         if others := [cell for cell in cells if cell.cells[0] not in counted]:
             gated = scoring.metric(scoring.gate.metric)
             found["uncounted-cells"] = sheets.heat_map(standings, gated, others)
-        if len(standings.results.methods) > 1:
+        if len(standings.placed) > 1:
             found["paired-leads"] = sheets.paired_leads(standings)
             found["problems-won"] = sheets.problems_won(standings)
         if standings.results.failed:

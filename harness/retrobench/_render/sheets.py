@@ -48,16 +48,20 @@ class Sheet(Printable):
 def heat_map(standings: Standings, metric: Metric, every: Sequence[Group]) -> Sheet:
     """Each entrant's mean in each of these cells."""
     cells, count = every[:_HEAT_CELLS], len(standings.results.methods)
-    found = [readings(standings, metric, cell, intervals=False) for cell in cells]
+    found = [readings(standings, metric, cell, intervals=False, flagged=True) for cell in cells]
     shown = [
         i
         for i in standings.order
         if i < count
         or (standings.entrants[i] in LIMITS and any(row[i].value is not None for row in found))
     ]
-    shade = _shading([row[i].value for row in found for i in shown], metric)
-    grid = [[shade(row[i]) for i in shown] for row in found]
-    entrants = [standings.entrants[i] for i in shown]
+    doubted = {i for i in shown if standings.entrants[i] in standings.flags}
+    shade = _shading([row[i].value for row in found for i in shown if i not in doubted], metric)
+    grid = [
+        [Styled(shade(row[i]), kind="doubted") if i in doubted else shade(row[i]) for i in shown]
+        for row in found
+    ]
+    entrants = [standings.entrants[i] + " (flagged)" * (i in doubted) for i in shown]
     names = [cell.cells[0] for cell in cells]
     records = [
         {"cell": name, **cell.key, "method": standings.entrants[i], metric.name: row[i].value}
@@ -197,7 +201,7 @@ def direction(metric: Metric) -> str:
 
 
 def _ranked(standings: Standings) -> dict[int, str]:
-    return {i: standings.entrants[i] for i in standings.order[: len(standings.results.methods)]}
+    return {i: standings.entrants[i] for i in standings.placed}
 
 
 def _shading(values: list[float | None], metric: Metric) -> Callable[[Reading], Styled]:

@@ -111,7 +111,7 @@ def _start_panel(standings: Standings, heading: str, cell: Group) -> Iterator[Pa
     rows = [results.problems[index] for index in cell.problems]
     starts = np.array([row.start_values for row in rows], dtype=float)
     answered = results.column("status")[cell.problems] == "ok"
-    ranked = [i for i in standings.order[: len(results.methods)] if answered[:, i].any()]
+    ranked = [i for i in standings.placed if answered[:, i].any()]
     best = ranked[: _SCATTERED if starts.shape[1] == 1 else 1]
     if not best:
         return
