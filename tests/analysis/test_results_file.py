@@ -102,6 +102,8 @@ def test_a_damaged_file_is_refused_with_its_cause(lines, change, message):
         ({"code_bits": -1}, "code_bits"),
         ({"status": "crash"}, "cannot have this rank"),
         ({"m": 2**60}, "'m'"),
+        ({"n": 10**7}, "<= 1000"),
+        ({"digits": 10**400}, "<= 1000"),
         ({"m": 512}, "does not follow"),
         ({"floor": 1e9, "floor_log2_rank": 1}, "floor"),
         ({"start": "0.5"}, "another 'start'"),

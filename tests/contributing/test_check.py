@@ -9,7 +9,8 @@ from retrobench.testing import assert_conforms
 SHIPPED = [
     (record["table"], record["name"])
     for record in retrobench.catalogue().records()
-    if record["table"] != "suites"
+    # These two need libraries that the usual tests lack, and are checked in tests of their own.
+    if record["table"] != "suites" and record["name"] not in ("chronos", "dysts")
 ]
 Logistic = type(retrobench.plugin("map", "logistic"))
 

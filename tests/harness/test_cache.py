@@ -164,6 +164,23 @@ def test_a_map_that_has_not_promised_keeps_its_questions_out_of_the_cache(rerun,
     assert rerun()[0] == rerun()[0] == 6
 
 
+def test_a_second_run_in_one_process_builds_its_map_anew(write, monkeypatch):
+    source = """
+    import os, retrobench
+    class Tunable(type(retrobench.plugin("map", "logistic"))):
+        def __init__(self): super().__init__(retrobench.Number(os.environ["MU"]))
+    @retrobench.hookimpl
+    def retrobench_maps(): return {"tunable": Tunable}
+    """
+    suite = write("s.toml", SMALL.replace("logistic", "tunable"))
+    questions = []
+    for mu in ("4", "3.9"):
+        monkeypatch.setenv("MU", mu)
+        results = retrobench.run(suite, plugins=write("tunable.py", source), only="random", jobs=1)
+        questions.append({problem.question for problem in results.problems})
+    assert not questions[0] & questions[1]
+
+
 def test_resuming_takes_the_answers_of_the_last_run_and_of_no_earlier_one(
     rerun, write, monkeypatch
 ):

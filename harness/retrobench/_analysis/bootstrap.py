@@ -21,9 +21,10 @@ _GROUPS = 512
 
 
 def numbered(keys: Iterable[Hashable]) -> Indices:
-    """The keys as 0, 1, 2, …, in order of first appearance."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
+    """The keys as 0, 1, 2, …, numbered alike in whatever order they come."""
+    listed = list(keys)
+    numbers = {key: number for number, key in enumerate(sorted(set(listed), key=str))}
+    return np.array([numbers[key] for key in listed], dtype=np.intp)
 
 
 class Grouping:
@@ -100,7 +101,7 @@ def cells_of(results: Results, scoring: Scoring) -> dict[str, Cell]:
     for problem in results.problems:
         homes[problem.draw].add(problem.cell)
     strata = defaultdict(list)
-    for draw, cells in homes.items():
+    for draw, cells in sorted(homes.items()):  # The order of a file's rows must not matter.
         strata[frozenset(cells)].append(draw)
     place = {
         draw: stratum * _GROUPS + index % _GROUPS
@@ -108,7 +109,7 @@ def cells_of(results: Results, scoring: Scoring) -> dict[str, Cell]:
         for index, draw in enumerate(draws)
     }
     found = {}
-    for number, (name, members) in enumerate(results.cells.items()):
+    for number, (name, members) in enumerate(sorted(results.cells.items())):
         problems = [results.problems[index] for index in members]
         draws = np.array([place[problem.draw] for problem in problems])
         streams = numbered(map(attrgetter(scoring.gate.unit), problems))

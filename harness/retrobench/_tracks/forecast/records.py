@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from statistics import fmean
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
+from retrobench import _limits
 from retrobench._results.records import (
     Amount,
     Count,
-    Positive,
     ProblemRecord,
     Schema,
     ScoreRecord,
@@ -17,6 +17,7 @@ from retrobench._results.records import (
 )
 from retrobench._suite.plan import Outcome
 
+_Length = Annotated[int, Meta(ge=1, le=_limits.SERIES_VALUES)]
 _FIELDS = ("horizon", "tracked", "error", "correct", "train_error", "train_correct")
 _PROCESSOR_SPREAD = 0.05
 """The share by which two processors' mean horizons in a cell may differ, besides one step."""
@@ -40,9 +41,9 @@ class ForecastProblem(ProblemRecord, kw_only=True):
     noise: Amount
     protocol: str
     repeat: Count
-    origin: Positive
-    steps: Positive
-    symbols: Positive | None
+    origin: _Length
+    steps: _Length
+    symbols: _Length | None
     lyapunov: Amount | None
     reference: Count | None
     magnitude: str | None = None

@@ -18,6 +18,7 @@ from retrobench._tracks.retrodiction.families import Family, Start, families_fro
 from retrobench._tracks.retrodiction.past_tree import check_y_remembers
 from retrobench._tracks.retrodiction.priors import Atoms, Prior, WholeFamily
 from retrobench._tracks.retrodiction.question import Question, Setting, Target, dynamics_of
+from retrobench._tracks.retrodiction.remembering import forget
 from retrobench._tracks.retrodiction.scoring import SCORING
 from retrobench._tracks.retrodiction.session import open_sessions
 from retrobench._tracks.retrodiction.training import TrainingSet
@@ -44,6 +45,7 @@ def plan(suite: Suite) -> Plan:
 
 
 def test_questions(suite: Suite) -> tuple[list[Question], list[Entry]]:
+    forget()
     blocks = list(_blocks(suite, "cases"))
     if suite.methods and not any(spec.offers("search") for spec in suite.methods):
         _check_enumerable(blocks, "only searchers run there, and no method here is one")

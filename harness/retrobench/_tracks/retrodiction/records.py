@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
+
+from msgspec import Meta
 
 from retrobench import _limits
 from retrobench._contract.rankers import ArithmeticName
 from retrobench._results.records import (
     Amount,
-    Count,
     Positive,
     ProblemRecord,
     Schema,
@@ -26,13 +27,13 @@ class RetrodictionProblem(ProblemRecord, kw_only=True):
     question: str
     ladder: str = ""
     map: str
-    n: Count
+    n: Annotated[int, Meta(ge=0, le=_limits.DEPTH)]
     noise: Amount
     observation_noise: Amount
     arithmetic: ArithmeticName = "exact"
-    digits: Positive
+    digits: Annotated[int, Meta(ge=1, le=_limits.DIGITS)]
     family: str
-    branches: Positive
+    branches: Annotated[int, Meta(ge=1, le=_limits.CANDIDATES)]
     start: str
     start_values: list[float | None]
     control: bool = False
@@ -66,7 +67,7 @@ class RetrodictionProblem(ProblemRecord, kw_only=True):
         return None if self.floor is None else (1, int(2 * self.floor - 1))
 
     def contradiction(self) -> str | None:
-        if math.log2(self.m) > min(self.n, 10**6) * math.log2(self.branches) + _ROUNDING:
+        if math.log2(self.m) > self.n * math.log2(self.branches) + _ROUNDING:
             return "'m' is more than 'branches' to the power 'n'"
         if (span := self.floor_span) is None or self.floor_log2_rank is None:
             given = (self.floor_lo, self.floor_hi, self.floor, self.floor_log2_rank)

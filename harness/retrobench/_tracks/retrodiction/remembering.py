@@ -17,3 +17,8 @@ def remembered(key: Hashable, compute: Callable[[], T]) -> T:
     while len(_kept) > _MOST:
         _kept.popitem(last=False)
     return cast(T, value)
+
+
+def forget() -> None:
+    """Called before planning, since a map may behave otherwise than in this process's last run."""
+    _kept.clear()
