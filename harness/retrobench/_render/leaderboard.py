@@ -10,7 +10,7 @@ from retrobench._analysis.standings import Estimate, Group, Standings
 from retrobench._errors import unknown
 from retrobench._render.headline import headline
 from retrobench._render.printable import Printable, Tables
-from retrobench._table import NO_VALUE, Table, number_text
+from retrobench._table import NO_VALUE, Table, counted, number_text
 
 Spread = Literal["ci", "sd"]
 _SCREEN_LINES = 22
@@ -93,7 +93,7 @@ class Leaderboard(Printable):
             for i in shown
         ]
         problems, cells = len(results.problems), len(results.cells)
-        title = f"{results.name}: {_counted(problems, 'problem')} in {_counted(cells, 'cell')}"
+        title = f"{results.name}: {counted(problems, 'problem')} in {counted(cells, 'cell')}"
         if (seeds := len({run.seed for run in results.header.runs})) > 1:
             title += f", at {seeds} seeds"
         notes = [" ".join(self._reading_notes(metrics)), *self._marks(metrics[0], [group], columns)]
@@ -123,7 +123,7 @@ class Leaderboard(Printable):
         spread = "[95% interval]" if self._spread == "ci" else "± standard deviation"
         yield f"{'Geometric mean' if metrics[0].step else 'Mean'} over cells {spread}."
         if controls := len(standings.controls) * (len(standings.controls) < cells):
-            yield f"{_counted(controls, 'control cell')} left out."
+            yield f"{counted(controls, 'control cell')} left out."
         counts = {m.label: len(standings.cells_with(m, standings.overall)) for m in metrics}
         if fewer := [f"{k} in {v}" for k, v in counts.items() if v < cells - controls]:
             yield f"Defined in fewer cells: {', '.join(fewer)}."
@@ -263,7 +263,3 @@ def _ranges(numbers: set[int]) -> str:
     runs = groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0])
     spans = ([str(number) for _, number in run] for _, run in runs)
     return ", ".join("-".join(dict.fromkeys([span[0], span[-1]])) for span in spans) or NO_VALUE
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
