@@ -35,7 +35,8 @@ def trace(posterior: Posterior, problem: Problem, wanted: int) -> None:
 
     It reads the `wanted` number, and beyond that all that are not far longer than the shortest.
     """
-    points, best, cut_short = [], 0.0, True
+    points: list[Point] = []
+    best, cut_short = 0.0, True
     for point in map(posterior.domain.point, posterior.language.traced(problem)):
         best = max(best, prior := posterior.prior(point))
         if len(points) >= wanted and prior * _RELATIVES < best:
