@@ -71,8 +71,8 @@ from ._numbers.ties import tie_close as tie_close
 from ._numbers.types import BigNumber as BigNumber, Values as Values
 from ._plugins.hooks import hookimpl as hookimpl
 from ._plugins.parameters import OmitDefault as OmitDefault
+from ._plugins.resolving import plugin as plugin, ranker as ranker
 from ._plugins.series import series_from as series_from
-from ._plugins.spec import plugin as plugin, ranker as ranker
 from ._render.comparison import Verdict as Verdict
 from ._render.history import History as History
 from ._render.leaderboard import Leaderboard as Leaderboard

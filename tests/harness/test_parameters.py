@@ -20,7 +20,7 @@ import pytest
 
 import retrobench
 from retrobench._plugins import registry
-from retrobench._plugins.spec import spec_from
+from retrobench._plugins.resolving import spec_from
 from retrobench._seeds import digest
 from support import mean, run, timeless
 

@@ -7,13 +7,10 @@ from functools import lru_cache
 from operator import attrgetter
 
 import numpy as np
-from numpy.typing import NDArray
 
 from retrobench._analysis.scoring import Scoring
+from retrobench._numbers.types import Floats, Indices
 from retrobench._results.results import Results
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
 
 REPLICATES = 1000
 _GROUPS = 512

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.special import ndtr
 
-from retrobench._analysis.bootstrap import Floats
+from retrobench._numbers.types import Floats
 
 _RADEMACHER = 3.18
 """A sum with random signs has a tail of at most this many normal tails (Bentkus, Dzindzalieva)."""

@@ -12,8 +12,9 @@ from operator import attrgetter
 import numpy as np
 from scipy.special import logsumexp
 
-from retrobench._analysis.bootstrap import Floats, Grouping, Indices, numbered
+from retrobench._analysis.bootstrap import Grouping, numbered
 from retrobench._analysis.scoring import Columns, Limit, Scoring
+from retrobench._numbers.types import Floats, Indices
 from retrobench._results.results import Results
 
 FALSE_FLAGS = 0.003

@@ -14,8 +14,9 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import betaincinv
 
-from retrobench._analysis.bootstrap import REPLICATES, Cell, Floats, Indices
+from retrobench._analysis.bootstrap import REPLICATES, Cell
 from retrobench._analysis.parts import Part, restored
+from retrobench._numbers.types import Floats, Indices
 
 _UNSEEN_WEIGHT = 0.8
 """The weight of the unseen draw, where a draw that was seen has 1."""

@@ -9,8 +9,9 @@ from typing import Literal
 import numpy as np
 
 from retrobench._analysis import chance
-from retrobench._analysis.bootstrap import Floats, Grouping, Indices, numbered
+from retrobench._analysis.bootstrap import Grouping, numbered
 from retrobench._analysis.scoring import Columns, Scoring
+from retrobench._numbers.types import Floats, Indices
 from retrobench._results.results import Results
 from retrobench._suite.plan import FAILURES
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from retrobench._analysis.bootstrap import Floats
 from retrobench._analysis.means import Means
+from retrobench._numbers.types import Floats
 
 
 @dataclass(frozen=True)

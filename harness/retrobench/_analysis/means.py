@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retrobench._analysis.bootstrap import REPLICATES, Cell, Floats, Indices, cells_of
+from retrobench._analysis.bootstrap import REPLICATES, Cell, cells_of
 from retrobench._analysis.intervals import Sample, reason_to_withhold, replicates
 from retrobench._analysis.parts import Part, as_floats, deviation, restored
 from retrobench._analysis.scoring import Columns, Fields, Metric, Scoring
+from retrobench._numbers.types import Floats, Indices
 from retrobench._results.results import Results
 
 _TOO_LARGE = "the values can be too large for an interval to mean anything"

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from retrobench._analysis.bootstrap import Floats
 from retrobench._analysis.scoring import Metric
+from retrobench._numbers.types import Floats
 
 _LARGEST_BITS = 400
 

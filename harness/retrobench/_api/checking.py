@@ -15,7 +15,8 @@ from retrobench._contract.kinds import REQUIRED
 from retrobench._errors import InputError, unknown
 from retrobench._plugins import registry
 from retrobench._plugins.hooks import kind_named
-from retrobench._plugins.spec import as_table, conforms, spec_from
+from retrobench._plugins.resolving import as_table, spec_from
+from retrobench._plugins.spec import conforms
 from retrobench._render.printable import Printable
 from retrobench._scaffold.package import write_package
 from retrobench._scaffold.source import installed_from

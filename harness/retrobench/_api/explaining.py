@@ -17,7 +17,7 @@ from retrobench._api.running import planned
 from retrobench._api.storing import ResultsSource, load
 from retrobench._errors import InputError, unknown
 from retrobench._plugins import registry
-from retrobench._plugins.spec import name_of
+from retrobench._plugins.resolving import name_of
 from retrobench._render.printable import Printable, Tables
 from retrobench._results.records import ProblemRecord, ScoreRecord
 from retrobench._results.results import Results

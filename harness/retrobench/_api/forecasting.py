@@ -13,9 +13,9 @@ from retrobench._api.arguments import PluginFiles, listed
 from retrobench._api.sources import Given, given_series
 from retrobench._data.timeline import time_texts
 from retrobench._errors import InputError, summary
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._plugins import registry
-from retrobench._plugins.spec import spec_from
+from retrobench._plugins.resolving import spec_from
 from retrobench._render.printable import Plottable
 from retrobench._table import NO_VALUE, Table
 from retrobench._tracks.forecast.outlook import RELIABILITY, SHORTEST_TESTED, Outlook, outlook_of

@@ -12,7 +12,7 @@ import numpy as np
 from retrobench._analysis.chance import sign_p_value
 from retrobench._analysis.scoring import Columns, Metric, Scoring
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._plugins import registry
 from retrobench._results.header import Method, Run
 from retrobench._results.results import Results

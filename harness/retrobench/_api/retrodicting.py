@@ -15,7 +15,7 @@ from retrobench._contract.parts import offers
 from retrobench._errors import InputError, summary
 from retrobench._numbers.types import Floats
 from retrobench._plugins import registry
-from retrobench._plugins.spec import spec_from
+from retrobench._plugins.resolving import spec_from
 from retrobench._render.printable import Plottable
 from retrobench._run.progress import progress_bar
 from retrobench._table import Table, number_text

@@ -15,7 +15,7 @@ from retrobench._errors import InputError
 from retrobench._files import check_writable
 from retrobench._plugins import registry
 from retrobench._plugins.call_syntax import value_text
-from retrobench._plugins.spec import name_of
+from retrobench._plugins.resolving import name_of
 from retrobench._results import assemble, file
 from retrobench._results.environment import checkout, environment
 from retrobench._results.header import Header, Run, describe_cells

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from retrobench._contract.series import Series
 from retrobench._errors import InputError
 from retrobench._plugins import registry
+from retrobench._plugins.resolving import spec_from
 from retrobench._plugins.series import checked_series, generated
-from retrobench._plugins.spec import spec_from
 
 if TYPE_CHECKING:
     from retrobench._data.samples import Samples

@@ -6,7 +6,7 @@ import numpy as np
 
 from retrobench._conformance.checks import Check, Failed
 from retrobench._contract.metrics import Background
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._plugins.spec import Spec
 from retrobench._suite.plan import Skipped
 from retrobench._tracks.forecast.measuring import Gauge, gauge_for

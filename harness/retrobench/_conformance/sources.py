@@ -9,8 +9,9 @@ import numpy as np
 from retrobench._conformance.checks import SAME_SEED, SAME_SEED_ADVICE, Check, Failed
 from retrobench._errors import InputError
 from retrobench._maps.domain import point_text
+from retrobench._plugins.resolving import spec_from
 from retrobench._plugins.series import generated
-from retrobench._plugins.spec import Spec, spec_from
+from retrobench._plugins.spec import Spec
 from retrobench._suite.plan import Skipped
 from retrobench._tracks.retrodiction.cases import DEFAULT_DIGITS
 from retrobench._tracks.retrodiction.families import Family, Start, size_of

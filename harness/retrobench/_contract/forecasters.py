@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from retrobench._contract.metrics import Metric
 from retrobench._contract.rankers import Ranker, Searcher
 from retrobench._contract.series import SeriesSource
 from retrobench._contract.starts import DrawnFamily, ListedFamily
-from retrobench._maps.dynamics import Map
+from retrobench._maps.contract import Map
 
 REQUIRED: dict[str, list[tuple[str, ...]]] = {
     "map": [("step",)],

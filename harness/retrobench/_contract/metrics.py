@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 
 @dataclass(frozen=True)

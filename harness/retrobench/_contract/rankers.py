@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from retrobench._maps.candidates import Candidates
-from retrobench._maps.dynamics import Dynamics, Map
+from retrobench._maps.contract import Map
+from retrobench._maps.dynamics import Dynamics
 
 ArithmeticName = Literal["exact", "float64"]
 

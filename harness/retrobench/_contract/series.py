@@ -6,7 +6,8 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import ArrayLike
 
-from retrobench._maps.dynamics import Dynamics, Floats
+from retrobench._maps.dynamics import Dynamics
+from retrobench._numbers.types import Floats
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from retrobench._data.table import Column, Rows
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 _CALENDAR = {
     "year": ("year|yr|yyyy|jahr", 1, 9999),

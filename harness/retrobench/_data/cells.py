@@ -14,7 +14,7 @@ import pandas as pd
 
 from retrobench._data.options import ReadOptions, say
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 Kind = Literal["number", "date", "gap", "text"]
 

@@ -19,7 +19,7 @@ from retrobench._data.calendars import (
 )
 from retrobench._data.table import Column, Rows
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 _TIME = re.compile(
     r"(t|ts|ds|.*\b(date|time|datetime|timestamp|stamp|epoch|datum|zeit|fecha|temps|elapsed|period|"

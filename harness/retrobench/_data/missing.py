@@ -5,7 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 _NINES = re.compile(r"-9|-?(9\.?){2,}0*(e\+\d+)?|-(888+|777+|999\.25)")
 _OTHER_CODES = (-32768, -32767, 32767, 65535, -(2**31), 2**31 - 1)

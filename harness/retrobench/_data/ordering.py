@@ -12,7 +12,7 @@ from retrobench._data.options import ReadOptions, say
 from retrobench._data.table import RawTable, Rows
 from retrobench._data.timeline import DAY, Timeline, Times, Unit
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 _AS_THEY_STAND = f"to take the rows as they stand, say {say(time='none')}"
 _JITTER = 0.1

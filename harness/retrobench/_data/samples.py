@@ -14,7 +14,7 @@ from retrobench._data.ordering import Ordering, ordering
 from retrobench._data.table import Column, RawTable, Rows, check_size, check_upright, listing
 from retrobench._data.timeline import Timeline
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 _MENDING = ("interpolate", "previous", "drop")
 _MEND = f"say {say(missing='interpolate')} to fill it in, or {say(missing='drop')} to close up"

@@ -18,7 +18,7 @@ from retrobench._data import cells
 from retrobench._data.cells import NumberStyle
 from retrobench._data.options import ColumnKey, ReadOptions
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 Content = Literal["numbers", "dates", "times of day", "text", "nothing"]
 Rows = slice | NDArray[np.intp]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from retrobench._data.clocks import Clock
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 
 Times = pd.DatetimeIndex | Floats
 Unit = Literal["", "second", "working day", "month"]

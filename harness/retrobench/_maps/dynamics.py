@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from retrobench import _limits
 from retrobench._errors import InputError
-from retrobench._maps.contract import Map as Map, MapWithImage
+from retrobench._maps.contract import Map, MapWithImage
 from retrobench._maps.domain import Domain, Point, State
 from retrobench._maps.inverse import Inverse
 from retrobench._maps.map_code import MapCode
@@ -28,7 +28,7 @@ from retrobench._numbers.arithmetic import (
     elementwise,
 )
 from retrobench._numbers.careful import CarefulExact, carefully
-from retrobench._numbers.types import BigNumber, Flags, Floats as Floats, Rational
+from retrobench._numbers.types import BigNumber, Flags, Floats, Rational
 
 _LONG = 2**607 - 1
 """A denominator long enough to dwarf a map's own constants."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from retrobench._maps.dynamics import Dynamics, Floats
+from retrobench._maps.dynamics import Dynamics
+from retrobench._numbers.types import Floats
 
 _MATRIX_STEPS = 20_000
 

@@ -15,11 +15,10 @@ from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.float_level import FLOAT_ERROR
 from retrobench._maps.forest import (
     Forest,
-    Observation as Observation,
-    default_places as default_places,
+    Observation,
 )
 from retrobench._numbers.text import decimals
-from retrobench._numbers.types import Floats, Indices as Indices, Whole
+from retrobench._numbers.types import Floats, Indices, Whole
 
 T = TypeVar("T")
 

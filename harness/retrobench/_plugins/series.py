@@ -9,7 +9,7 @@ import numpy as np
 from retrobench import _limits
 from retrobench._contract.series import Series, SeriesSource
 from retrobench._errors import InputError, summary
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import generator
 

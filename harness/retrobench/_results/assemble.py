@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from retrobench._plugins.spec import Spec, name_of
+from retrobench._plugins.resolving import name_of
+from retrobench._plugins.spec import Spec
 from retrobench._results.header import Method
 from retrobench._results.records import ProblemRecord, Schema, ScoreRecord
 from retrobench._suite.plan import Answers, Outcome, Plan, Traits

@@ -12,7 +12,8 @@ from retrobench import _limits
 from retrobench._errors import InputError, unknown
 from retrobench._plugins import registry
 from retrobench._plugins.call_syntax import format_call, typed_float
-from retrobench._plugins.spec import Spec, as_table, name_of, specs_from
+from retrobench._plugins.resolving import as_table, name_of, specs_from
+from retrobench._plugins.spec import Spec
 from retrobench._validation import OneOrMore, Settings, Whole, at, validated, within
 
 C = TypeVar("C", bound=Settings)

@@ -9,7 +9,7 @@ import numpy as np
 from retrobench._contract.metrics import Background, BoundedMetric, Metric, SelectiveMetric
 from retrobench._contract.parts import offers
 from retrobench._errors import InputError, summary
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._plugins.spec import Spec
 from retrobench._tracks.forecast.records import Scale
 

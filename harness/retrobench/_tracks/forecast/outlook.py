@@ -9,7 +9,7 @@ from retrobench import _limits
 from retrobench._contract.forecasters import Context, Forecaster
 from retrobench._contract.series import Series
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._seeds import generator
 from retrobench._tracks.forecast.session import forecasts_by
 

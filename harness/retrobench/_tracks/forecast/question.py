@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from retrobench._contract.metrics import Background
 from retrobench._contract.series import Series
-from retrobench._maps.dynamics import Floats
 from retrobench._maps.lyapunov import lyapunov_spectrum
+from retrobench._numbers.types import Floats
 from retrobench._plugins.spec import Spec
 from retrobench._seeds import digest, generator
 

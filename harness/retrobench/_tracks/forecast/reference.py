@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from retrobench._maps.dynamics import Dynamics, Floats
+from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.true_orbit import continuations
+from retrobench._numbers.types import Floats
 
 _WINDOW = 64
 """Observations that the filter reads before each origin. Chaos has forgotten earlier ones."""

@@ -16,7 +16,7 @@ from retrobench._contract.forecasters import (
     SelectiveForecaster,
 )
 from retrobench._contract.parts import offers
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._suite.plan import Invalid, Row, Skipped
 from retrobench._table import Table
 from retrobench._tracks.forecast.measuring import gauge_for

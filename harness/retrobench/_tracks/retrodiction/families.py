@@ -19,7 +19,8 @@ from retrobench._numbers.arithmetic import Precise
 from retrobench._numbers.number import Number
 from retrobench._numbers.types import Floats
 from retrobench._plugins import registry
-from retrobench._plugins.spec import Spec, as_table, specs_from
+from retrobench._plugins.resolving import as_table, specs_from
+from retrobench._plugins.spec import Spec
 from retrobench._seeds import generator
 from retrobench._suite.suite import Suite
 from retrobench._tracks.retrodiction.priors import Atoms

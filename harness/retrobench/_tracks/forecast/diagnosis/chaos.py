@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._tracks.forecast.diagnosis.embedding import Paced, without_spikes
 from retrobench._tracks.forecast.diagnosis.exponent import Estimate, largest_exponent
 from retrobench._tracks.forecast.diagnosis.surrogates import SurrogateTest, surrogate_test

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from retrobench._maps.dynamics import Dynamics, Floats
+from retrobench._maps.dynamics import Dynamics
 from retrobench._maps.true_orbit import continuations
+from retrobench._numbers.types import Floats
 from retrobench._tracks.forecast.diagnosis.embedding import Paced
 from retrobench._tracks.forecast.diagnosis.surrogates import typical
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from retrobench._maps.dynamics import Floats
-from retrobench._maps.tree import Indices
+from retrobench._numbers.types import Floats, Indices
 
 _SAMPLES = 20_000
 """The most that are used, once the series is thinned."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._tracks.forecast.diagnosis.embedding import Paced
 
 _STATE_SIZES = (1, 2, 3, 4, 6, 9, 13)

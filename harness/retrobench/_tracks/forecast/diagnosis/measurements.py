@@ -8,9 +8,9 @@ from scipy import fft
 
 from retrobench._contract.series import Series
 from retrobench._errors import InputError
-from retrobench._maps.dynamics import Floats
 from retrobench._maps.lyapunov import lyapunov_spectrum
 from retrobench._numbers.periods import eventual_period
+from retrobench._numbers.types import Floats
 from retrobench._tracks.forecast.diagnosis.chaos import Verdict, verdict_on
 from retrobench._tracks.forecast.diagnosis.divergence import (
     gaps_between_neighbours,

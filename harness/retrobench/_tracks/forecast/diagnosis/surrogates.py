@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import fft
 
-from retrobench._maps.dynamics import Floats
+from retrobench._numbers.types import Floats
 from retrobench._tracks.forecast.diagnosis.embedding import Paced
 
 SURROGATES = 39

@@ -14,7 +14,7 @@ from retrobench._contract.rankers import ArithmeticName, Problem, Ranker, Search
 from retrobench._errors import InputError
 from retrobench._maps.domain import Point
 from retrobench._maps.dynamics import Dynamics
-from retrobench._maps.tree import Observation, default_places
+from retrobench._maps.forest import Observation, default_places
 from retrobench._numbers.types import Floats
 from retrobench._tracks.retrodiction.answers import Scored, Searched, ask, descriptions
 from retrobench._tracks.retrodiction.inference import rows, twins

@@ -11,8 +11,9 @@ from gmpy2 import mpq
 from retrobench._contract.rankers import Problem
 from retrobench._maps.candidates import Candidates
 from retrobench._maps.dynamics import Dynamics
+from retrobench._maps.forest import Observation, default_places
 from retrobench._maps.observation import FLOAT_SLACK
-from retrobench._maps.tree import Observation, Tree, default_places
+from retrobench._maps.tree import Tree
 from retrobench._numbers.types import Floats
 from retrobench._seeds import generator
 from retrobench._tracks.retrodiction.cases import DEFAULT_DIGITS

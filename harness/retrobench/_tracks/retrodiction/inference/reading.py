@@ -12,7 +12,7 @@ from gmpy2 import mpq
 
 from retrobench._errors import InputError
 from retrobench._maps.domain import Domain, Point
-from retrobench._maps.tree import default_places
+from retrobench._maps.forest import default_places
 from retrobench._numbers.arithmetic import Precise, bits_for
 from retrobench._numbers.types import Rational
 from retrobench._plugins.call_syntax import split_list
