@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import shutil
 import sys
 import zlib
 from functools import partial
@@ -95,7 +96,7 @@ def forecasters():
         "Henon with noise, 10,000": {"series": "henon", "noise": 0.003},
         "file, 1,000,000": {"series": {"use": "file", "path": "million.npy"}},
     }
-    for name in names("forecasters"):
+    for name in [each for each in names("forecasters") if each != "chronos"]:  # it is an extra
         spent, seconds = run(
             "--jobs", 1, track="forecast", methods=name, cases=list(cases.values())
         )
@@ -186,6 +187,37 @@ def commands():
         yield both_ways(label, *job)
 
 
+def own_numbers():
+    """`retrodict` on floats from a loop, and `forecast` on a short file and a long one."""
+    for n in (10, 40, 1000):
+        y = 0.54321
+        for _ in range(n):
+            y = 4 * y * (1 - y)
+        command = f"retrodict --map logistic --n {n} --y {y!r}"
+        yield both_ways(f"retrodict a float, n={n}", command, f"retrodict('logistic', {n}, {y!r})")
+    for length in (200, 10**6):
+        np.savetxt("x.csv", million()[:length], "%.9g", header="x", comments="")
+        command = "forecast x.csv --steps 20"
+        yield both_ways(f"forecast, {length:,} samples", command, "forecast('x.csv', steps=20)")
+
+
+def publishing():
+    """The commands that check, follow and publish results."""
+    results = retrobench.run("quick", out="quick.jsonl", cache=False)
+    yield both_ways("verify quick", "verify quick.jsonl", "verify('quick.jsonl')")
+    files = [f"{day}.jsonl" for day in range(10, 30)]
+    for name in files:
+        date = f"2026-01-{name[:2]}T00:00:00+00:00"
+        run = structs.replace(results.header.runs[0], commit=name[:2] * 20, commit_date=date)
+        header = structs.replace(results.header, runs=[run])
+        retrobench.save(retrobench.Results(header, results.problems, results.scores), name)
+    yield both_ways(
+        "history of 20 runs of quick", f"history {' '.join(files)}", f"history(*{files})"
+    )
+    shutil.copytree(Path(__file__).parents[1] / "leaderboard", "board")
+    yield both_ways("site of leaderboard/", "site board --out one", "site('board', out='two')")
+
+
 def reading():
     """The commands that read results, on 10 methods in 10 cells."""
     methods = [{"use": "stretch", "label": f"method {k}"} for k in range(10)]
@@ -237,4 +269,4 @@ def workers():
 
 
 if __name__ == "__main__":
-    main(__doc__, maps, rankers, forecasters, commands, reading, workers)
+    main(__doc__, maps, rankers, forecasters, commands, own_numbers, publishing, reading, workers)

@@ -1,5 +1,6 @@
 """The manual's code does what the manual says."""
 
+import inspect
 import json
 import os
 import re
@@ -54,11 +55,31 @@ def test_a_newcomer_gets_from_nothing_to_a_leaderboard_row():
     assert "regression(s)" in Path("report.html").read_text("utf-8")
 
 
-def test_the_examples_of_the_commands_run():
-    followed("docs/commands.md")
-    assert {"candidates.png", "logistic.png", "quick.jsonl"} <= {
-        path.name for path in Path().iterdir()
+@pytest.mark.parametrize(
+    ("page", "made"),
+    [("commands", "quick.jsonl"), ("gate", "new.jsonl"), ("forecast-your-data", "sales.png")],
+)
+def test_the_examples_of_a_page_run(page, made):
+    followed(f"docs/{page}.md")
+    assert Path(made).stat().st_size
+
+
+def test_the_readmes_worked_example_is_right():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    (n, y), *_ = re.findall(r"retrodict --map logistic --n (\d+) --y ([\d.]+)", readme)
+    assert {each.start for each in retrobench.retrodict("logistic", int(n), y).starts[:2]} == {
+        "0.35",
+        "0.65",
     }
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in retrobench.__all__ if inspect.isfunction(getattr(retrobench, name))]
+)
+def test_a_public_function_explains_every_parameter(name):
+    function = getattr(retrobench, name)
+    explained = re.findall(r"^    \**(\w+):", inspect.getdoc(function), re.M)
+    assert set(inspect.signature(function).parameters) <= set(explained)
 
 
 def test_the_example_suites_are_valid(write):
@@ -78,9 +99,11 @@ def test_every_shipped_plugin_is_in_the_manual(cli):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / file if file else page
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]

@@ -45,7 +45,7 @@ class Candidates:
 
     @property
     def log_stretch(self) -> Floats:
-        """m: ln |det| of the derivative of all n steps. For a real map, ln |(fⁿ)′|."""
+        """m: `ln |det|` of the derivative of all n steps. For a real map, `ln |(fⁿ)′|`."""
         return self._keep("stretch", lambda: self._tree.log_stretch()[self._tree.leaves])
 
     @property
@@ -68,7 +68,7 @@ class Candidates:
         return self._view("decimal", texts, LongList)
 
     def bits(self) -> NDArray[np.uint8]:
-        """m × 96d zeros and ones: round(|x|·2⁹⁶) mod 2⁹⁶ for each coordinate, high bit first."""
+        """m × 96d zeros and ones: `round(|x|·2⁹⁶) mod 2⁹⁶` for each coordinate, high bit first."""
         return self._view(
             "bits", lambda leaves: np.unpackbits(self._packed[leaves], axis=1), LongArray
         )

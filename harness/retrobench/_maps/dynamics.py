@@ -169,7 +169,7 @@ class Dynamics(MapCode):
         return None if self._branches else Inverse(self)
 
     def log_stretch(self, state: State, xp: Arithmetic) -> Floats:
-        """ln |det J| at each point."""
+        """`ln |det J|` at each point."""
         with xp.active():
             size = abs(determinant(self.derivative(state, xp)))
             logs = elementwise(gmpy2.log, size) if state.dtype == object else np.log(size)
