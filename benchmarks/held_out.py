@@ -2,7 +2,7 @@
 
     python benchmarks/held_out.py [--half development] [--methods auto kernel] [--keep FILE]
 
-It takes about a quarter of an hour on one core. With `--keep`, each figure is added to FILE as it
+It takes about twenty minutes on one core. With `--keep`, each figure is added to FILE as it
 is measured, and is not measured again.
 """
 
@@ -92,8 +92,10 @@ def summary(records):
         np.log((frame.steps + 1) * frame.lyapunov),
         np.log(frame.lyapunov),
     )
-    means = np.exp(frame.groupby(["method", "condition"], sort=False)[["times", "step"]].mean())
-    table = (means.times - means.step).unstack(sort=False)
+    means = np.exp(frame.groupby(["method", "condition"])[["times", "step"]].mean())
+    table = (
+        (means.times - means.step).unstack().loc[frame.method.unique(), frame.condition.unique()]
+    )
     by_method = frame.groupby("method")
     return table.assign(
         **{

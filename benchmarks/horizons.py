@@ -79,7 +79,7 @@ def tuned(label, case):
     rival, grid = RIVALS[label]
     results = run([{"use": rival, "sweep": grid}], origins=20, **case)
     best = results.column("horizon").mean(axis=0).argmax()
-    return results.header["methods"][best]["use"] | {"use": rival, "label": label}
+    return results.header.methods[best].use | {"use": rival, "label": label}
 
 
 def rivals():
@@ -143,7 +143,7 @@ def measured_flows():
         (flows.rucklidge, 0.25, (1, 0, 4.5)),
     ]:
         np.save("flow.npy", flows.measured(flow, interval, start=start))
-        methods = ["analogue", "local-linear", "lstm", "ekf", "polynomial", "esn", "kernel", "auto"]
+        methods = ["analogue", "local-linear", "lstm", "ekf", "polynomial", "esn", "auto"]
         results = run(methods, series={"use": "file", "path": "flow.npy"}, steps=400)
         yield {"flow": flow.__name__} | {name: each[0] for name, each in means(results).items()}
 
@@ -161,7 +161,11 @@ def auto():
         ("digits of pi", {"series": digits, "steps": 1, "origins": 2000}, "correct"),
     ]:
         results = run(["auto"], **case)
-        yield {"series": label, key: results.column(key).mean()}
+        yield {
+            "series": label,
+            key: results.column(key).mean(),
+            "seconds": results.column("seconds").max(),
+        }
 
 
 def competitions():
