@@ -6,6 +6,7 @@ from scipy.integrate import solve_ivp
 
 import retrobench
 from retrobench import InputError
+from retrobench.testing import assert_conforms
 
 pytest.importorskip("dysts")
 
@@ -67,3 +68,7 @@ def test_a_wrong_name_or_column_is_refused():
         generated("roessler")
     with pytest.raises(InputError, match="column must be under 2"):
         generated("Henon", length=10, column=2)
+
+
+def test_it_conforms():
+    assert_conforms("dysts(length=200)")

@@ -9,6 +9,7 @@ from chronos import BaseChronosPipeline
 
 import retrobench
 from retrobench import Context, InputError
+from retrobench.testing import assert_conforms
 
 MODEL = "amazon/chronos-bolt-tiny"
 TIME = np.arange(400.0)
@@ -55,3 +56,7 @@ def test_a_folder_without_a_model_is_refused():
     Path("empty").mkdir()
     with pytest.raises(InputError, match="holds no saved model"):
         forecast(WAVES, 5, folder="empty")
+
+
+def test_it_conforms():
+    assert_conforms("chronos")
