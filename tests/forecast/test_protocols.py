@@ -175,6 +175,7 @@ def test_symbols_are_scored_by_the_first_wrong_one():
 )
 def test_every_forecaster_is_at_chance_on_the_controls(series, symbols):
     names = [record["name"] for record in retrobench.catalogue("forecasters").records()]
+    names.remove("chronos")  # It downloads a model, and is tested in tests/pretrained.
     results = run(names, series=series, steps=1, origins=400)
     low, high = stats.binom.interval(0.999, 400, 1 / symbols)
     for name in names:

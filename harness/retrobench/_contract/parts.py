@@ -12,6 +12,10 @@ def offers(plugin: object, part: Callable[..., Part]) -> TypeGuard[Part]:
 
     Unlike `isinstance`, this sees methods that a wrapper passes on through `__getattr__`, and
     is not misled by a parameter that happens to have a method's name, such as `weights`.
+
+    Args:
+        plugin: An instance of a plugin.
+        part: One of the exported protocols, such as `Searcher`.
     """
     return all(callable(getattr(plugin, name, None)) for name in _methods(part))
 

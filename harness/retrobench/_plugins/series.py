@@ -15,7 +15,12 @@ from retrobench._seeds import generator
 
 
 def series_from(source: SeriesSource, rng: np.random.Generator) -> Series:
-    """What a series plugin generates, as a `Series` of finite float64 values, time × d."""
+    """What a series plugin generates, as a `Series` of finite float64 values, time × d.
+
+    Args:
+        source: An instance of a series plugin.
+        rng: The random numbers that it may draw from.
+    """
     return checked_series(source.generate(rng))
 
 

@@ -1,6 +1,8 @@
 """The results file: JSON Lines, a header and then the rows (docs/results.md)."""
 
 import codecs
+import contextlib
+import gc
 import gzip
 import io
 import json
@@ -35,7 +37,7 @@ def save(results: Results, path: Path) -> None:
 
 def load(path: Path, schema_of: Callable[[str], Schema]) -> Results:
     """`schema_of` gives the records of the track that the header names."""
-    with within(path):
+    with within(path), _collector_paused():
         try:
             if path.stat().st_size > _limits.RESULTS_BYTES:
                 raise _too_large()
@@ -49,6 +51,18 @@ def load(path: Path, schema_of: Callable[[str], Schema]) -> Results:
         except OSError as error:
             raise InputError(error.strerror or str(error)) from None
         return reader.results(str(path))
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records form no cycles, and searching them for some would take a sixth of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _chunks(stream: io.BufferedIOBase) -> Iterator[list[bytes]]:
