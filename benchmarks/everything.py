@@ -53,7 +53,7 @@ def maps():
         return getattr(example.candidates, view)()
 
     for name in [each for each in names("maps") if each != "henon"]:  # it has but one branch
-        n = {"chebyshev": 10, "coupled-logistic": 8}.get(name, 16)
+        n = {"chebyshev": 10, "cubic": 10, "sine-circle": 10, "coupled-logistic": 8}.get(name, 16)
         tree = partial(candidates, Cusp if name == "cusp" else name, n)
         texts = [text.encode() for text in tree("decimal")]
         times = fastest(

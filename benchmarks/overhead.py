@@ -11,6 +11,7 @@ PLUGIN = """
 import retrobench
 
 class Nothing:
+    cacheable = True
     def __init__(self, k: int = 0): pass
     def score(self, problem, candidates): return [0] * len(candidates)
 
