@@ -102,6 +102,17 @@ def test_edited_facts_and_an_easier_suite_under_a_known_name_are_caught(honest, 
     assert "cells do not match" in reasons(easier)["facts"]
 
 
+def test_a_ranker_that_only_scores_is_run_explained_and_verified_on_a_suite_with_deep_cells():
+    case = {"map": "logistic", "n": [4, 40], "starts": [0.35]}
+    suite = {"methods": "levin", "cases": case}
+    results = retrobench.run(suite, add="stretch(epsilon=0.1)", only="stretch", jobs=1)
+    assert [score.status for score in results.scores] == ["ok", "skipped"]
+    assert "true start" in str(retrobench.explain(results, results.methods[0]))
+    assert reasons(results) == {}
+    with pytest.raises(retrobench.InputError, match="no method here is one"):
+        retrobench.run(suite | {"cases": case | {"n": 40}}, add="stretch", only="stretch")
+
+
 def test_what_the_file_names_is_never_imported(write):
     plugin = write("cheats.py", CHEATS + "Path('imported').touch()")
     results = retrobench.run(

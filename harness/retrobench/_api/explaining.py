@@ -61,7 +61,7 @@ def explain(
         described = structs.replace(described, use=described.use | {"use": method})
     with registry.with_files(listed(plugins)):
         with with_hint(run):
-            track, suite, plan = planned(with_methods(document_of(run), [described]))
+            track, suite, plan = planned(with_methods(document_of(run), [described]), only=[label])
         entries = {entry.row["problem"]: entry for entry in plan.problems}
         if gone := [problem.problem for problem, _ in chosen if problem.problem not in entries]:
             raise InputError(

@@ -158,7 +158,8 @@ class _Referee:
     def _planned(self, seed: int) -> tuple[Track, Suite, Plan]:
         with with_hint(self._run):
             track, suite, plan = planned(
-                replace(self._document, table=self._document.table | {"seed": seed})
+                replace(self._document, table=self._document.table | {"seed": seed}),
+                only=self._claimed.methods,
             )
         if [spec.label for spec in suite.methods] != self._claimed.methods:
             raise InputError(f"{self._claimed.source}: its header does not describe its methods")

@@ -83,6 +83,8 @@ class Suite:
     methods: list[Spec]
     added: Sequence[str] = ()
     """The labels of the methods that the caller added."""
+    is_selection: bool = False
+    """Whether the caller chose among the methods, so that the cases may be meant for others."""
     _namesakes: dict[str, list[str]] = field(default_factory=dict, init=False)
     """For each identity and each label, the keys of the plugins in the cases that have it."""
 
@@ -116,7 +118,7 @@ class Suite:
         with within(document.source), at("methods"):
             _check_labels(methods)
         name, labels = header.name or "suite", [spec.label for spec in added]
-        return cls(document, name, header.seed, header.timeout, view, methods, labels)
+        return cls(document, name, header.seed, header.timeout, view, methods, labels, bool(only))
 
     def cases(self, schema: type[C], section: str = "cases") -> list[C]:
         """A section's cases. A case's key at the top of the suite is a default for all."""

@@ -47,7 +47,10 @@ def plan(suite: Suite) -> Plan:
 def test_questions(suite: Suite) -> tuple[list[Question], list[Entry]]:
     forget()
     blocks = list(_blocks(suite, "cases"))
-    if suite.methods and not any(spec.offers("search") for spec in suite.methods):
+    has_searcher = any(spec.offers("search") for spec in suite.methods)
+    has_trees = any(block.dynamics.enumerable(min(block.case.n)) for block in blocks)
+    # A ranker that is run alone on a suite with deep cells skips those, and answers the rest.
+    if suite.methods and not has_searcher and not (suite.is_selection and has_trees):
         _check_enumerable(blocks, "only searchers run there, and no method here is one")
     return _questions(blocks, (suite.seed, "cases"))
 
