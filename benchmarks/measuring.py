@@ -17,14 +17,14 @@ from tabulate import tabulate
 RETROBENCH = str(Path(sys.executable).with_name("retrobench"))
 
 
-def fastest(*calls, repeats=5):
+def fastest(*calls, repeats=5, clock=time.perf_counter):
     """The least seconds of each call. They take turns, so a slow spell falls on all alike."""
     least = [float("inf")] * len(calls)
     for _ in range(repeats):
         for index, call in enumerate(calls):
-            began = time.perf_counter()
+            began = clock()
             call()
-            least[index] = min(least[index], time.perf_counter() - began)
+            least[index] = min(least[index], clock() - began)
     return least
 
 

@@ -1,10 +1,11 @@
 """What it costs a map to state `step` alone, and a small tree to be grown in a forest."""
 
 import time
+from functools import partial
 from types import SimpleNamespace
 
 import retrobench
-from measuring import main
+from measuring import fastest, main
 from retrobench._maps.locate import grow_and_locate
 from retrobench._maps.observation import Experiment
 from stranger import Cusp
@@ -19,14 +20,7 @@ LEAVES = 2**16
 """About so many leaves are timed at each depth."""
 
 
-def least_cpu_seconds(*calls, repeats=3):
-    least = [float("inf")] * len(calls)
-    for _ in range(repeats):
-        for index, call in enumerate(calls):
-            began = time.process_time()
-            call()
-            least[index] = min(least[index], time.process_time() - began)
-    return least
+least_cpu_seconds = partial(fastest, repeats=3, clock=time.process_time)
 
 
 def job(map, n, count, *, digits, together=True):

@@ -18,6 +18,8 @@ def _listed(value: object) -> list[Any]:
 
 OneOrMore = Annotated[list[T], BeforeValidator(_listed), Field(min_length=1)]
 Whole = Annotated[int, Field(strict=True)]
+WorkerCount = Annotated[Whole, Field(ge=1, le=1024)]
+TimeLimit = Annotated[float, Field(gt=0, le=1e6)]
 Deviation = Annotated[float, Field(ge=0, le=1e6, allow_inf_nan=False)]
 
 

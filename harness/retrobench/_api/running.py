@@ -26,13 +26,13 @@ from retrobench._suite.plan import Answers, Plan
 from retrobench._suite.suite import Document, Suite, SuiteSource
 from retrobench._tracks.forecast import saving
 from retrobench._tracks.track import Track, track_named
-from retrobench._validation import Settings, Whole, at, validated, within
+from retrobench._validation import Settings, TimeLimit, Whole, WorkerCount, at, validated, within
 
 
 class _Options(Settings):
     seed: Annotated[Whole, Field(ge=0)] | None
-    jobs: Annotated[Whole, Field(ge=1, le=1024)] | None
-    timeout: Annotated[float, Field(gt=0, le=1e6)] | None
+    jobs: WorkerCount | None
+    timeout: TimeLimit | None
     author: str | None
     url: str | None
 

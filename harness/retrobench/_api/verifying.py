@@ -34,7 +34,7 @@ from retrobench._suite.plan import Plan
 from retrobench._suite.suite import Document, Suite, SuiteSource
 from retrobench._table import Table, number_text
 from retrobench._tracks.track import Track
-from retrobench._validation import Settings, Whole, validated
+from retrobench._validation import Settings, TimeLimit, WorkerCount, validated
 
 FALSE_DROPS = 0.003
 """The greatest chance that an honest method is found worse on the fresh seed."""
@@ -42,8 +42,8 @@ FALSE_DROPS = 0.003
 
 class _Options(Settings):
     sample: Annotated[float, Field(gt=0, le=1)]
-    jobs: Annotated[Whole, Field(ge=1, le=1024)] | None
-    timeout: Annotated[float, Field(gt=0, le=1e6)] | None
+    jobs: WorkerCount | None
+    timeout: TimeLimit | None
 
 
 @dataclass(frozen=True)

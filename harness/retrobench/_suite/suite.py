@@ -14,7 +14,7 @@ from retrobench._plugins import registry
 from retrobench._plugins.call_syntax import format_call, typed_float
 from retrobench._plugins.resolving import as_table, name_of, specs_from
 from retrobench._plugins.spec import Spec
-from retrobench._validation import OneOrMore, Settings, Whole, at, validated, within
+from retrobench._validation import OneOrMore, Settings, TimeLimit, Whole, at, validated, within
 
 C = TypeVar("C", bound=Settings)
 SuiteSource = str | Path | Mapping[str, Any]
@@ -33,7 +33,7 @@ class _Header(Settings):
     description: str = ""
     track: str = "retrodiction"
     seed: Annotated[Whole, Field(ge=0)] = 0
-    timeout: Annotated[float, Field(gt=0, le=1e6)] | None = None
+    timeout: TimeLimit | None = None
     methods: OneOrMore[Any]
     cases: OneOrMore[Any]
     leaderboard: dict[str, Any] = Field(default_factory=dict)
